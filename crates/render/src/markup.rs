@@ -1,0 +1,96 @@
+//! The one writer of HTML and SVG. Text and attribute values cannot reach the output unescaped.
+
+use std::borrow::Cow;
+use std::fmt::{self, Display, Write};
+
+/// Spells out (`\n`, `\u{1b}`) the characters that would steer a terminal, reverse the text around
+/// them or make XML invalid. All text in documents and pictures passes through this.
+pub fn harmless(text: &str) -> Cow<'_, str> {
+    let harmful = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    if !text.contains(harmful) {
+        return Cow::Borrowed(text);
+    }
+    let mut out = String::new();
+    for c in text.chars() {
+        if harmful(c) { out.extend(c.escape_default()) } else { out.push(c) }
+    }
+    Cow::Owned(out)
+}
+
+pub(crate) type Attributes<'a> = &'a [(&'static str, &'a dyn Display)];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Markup(String);
+
+struct Escaping<'a>(&'a mut String);
+
+impl Write for Escaping<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        for c in harmless(text).chars() {
+            match c {
+                '<' => self.0.push_str("&lt;"),
+                '>' => self.0.push_str("&gt;"),
+                '&' => self.0.push_str("&amp;"),
+                '"' => self.0.push_str("&quot;"),
+                _ => self.0.push(c),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Markup {
+    /// Source that is part of the program, and so needs no escaping.
+    pub(crate) fn literal(&mut self, source: &'static str) -> &mut Self {
+        self.0.push_str(source);
+        self
+    }
+
+    pub(crate) fn append(&mut self, other: &Markup) -> &mut Self {
+        self.0.push_str(&other.0);
+        self
+    }
+
+    pub(crate) fn text(&mut self, text: &dyn Display) -> &mut Self {
+        write!(Escaping(&mut self.0), "{text}").expect("writing to a string cannot fail");
+        self
+    }
+
+    fn start(&mut self, tag: &'static str, attributes: Attributes) -> &mut Self {
+        self.literal("<").literal(tag);
+        for (name, value) in attributes {
+            self.literal(" ").literal(name).literal("=\"").text(value).literal("\"");
+        }
+        self
+    }
+
+    pub(crate) fn open(&mut self, tag: &'static str, attributes: Attributes) -> &mut Self {
+        self.start(tag, attributes).literal(">")
+    }
+
+    pub(crate) fn close(&mut self, tag: &'static str) -> &mut Self {
+        self.literal("</").literal(tag).literal(">")
+    }
+
+    /// An element with no content.
+    pub(crate) fn empty(&mut self, tag: &'static str, attributes: Attributes) -> &mut Self {
+        self.start(tag, attributes).literal("/>\n")
+    }
+
+    /// An element that holds only text.
+    pub(crate) fn element(
+        &mut self,
+        tag: &'static str,
+        attributes: Attributes,
+        text: &str,
+    ) -> &mut Self {
+        self.open(tag, attributes).text(&text).close(tag)
+    }
+
+    pub(crate) fn finish(self) -> String {
+        self.0
+    }
+}

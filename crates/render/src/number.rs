@@ -1,0 +1,80 @@
+//! How numbers are written, in tables, sentences and pictures alike.
+
+/// How much of a number to write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Digits {
+    /// This many significant digits, without trailing zeros. Whole digits are never rounded away.
+    Significant(usize),
+    /// Exactly this many decimals.
+    Decimals(usize),
+    /// The shortest text that reads back as the same double.
+    Exact,
+}
+
+impl Default for Digits {
+    fn default() -> Self {
+        Self::Significant(4)
+    }
+}
+
+/// Writes a number. Very large and very small ones get an exponent, and zero never gets a sign.
+///
+/// ```
+/// use dendrobin_render::{Digits, number};
+///
+/// assert_eq!(number(21.33333, Digits::Significant(4)), "21.33");
+/// assert_eq!(number(123456.7, Digits::Significant(4)), "123457");
+/// assert_eq!(number(0.5, Digits::Decimals(4)), "0.5000");
+/// assert_eq!(number(1.25e-9, Digits::Exact), "1.25e-9");
+/// ```
+pub fn number(value: f64, digits: Digits) -> String {
+    if !value.is_finite() {
+        return value.to_string();
+    }
+    let size = value.abs();
+    let huge = size >= 1e15;
+    let extreme = huge || (size < 1e-4 && size > 0.0);
+    let text = match digits {
+        Digits::Exact if extreme => format!("{value:e}"),
+        Digits::Exact => value.to_string(),
+        Digits::Decimals(_) if huge => number(value, Digits::default()),
+        Digits::Decimals(decimals) => format!("{value:.decimals$}"),
+        Digits::Significant(digits) if extreme => {
+            let text = format!("{value:.*e}", digits.saturating_sub(1));
+            let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+            format!("{}e{exponent}", without_trailing_zeros(mantissa))
+        }
+        Digits::Significant(digits) => {
+            let whole_digits = if size == 0.0 { 1.0 } else { size.log10().floor() + 1.0 };
+            let decimals = (digits as f64 - whole_digits).max(0.0) as usize;
+            without_trailing_zeros(&format!("{value:.decimals$}")).to_owned()
+        }
+    };
+    match text.strip_prefix('-') {
+        Some(zero) if zero.bytes().all(|byte| matches!(byte, b'0' | b'.')) => zero.to_owned(),
+        _ => text,
+    }
+}
+
+fn without_trailing_zeros(text: &str) -> &str {
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
+}
+
+/// Writes a count with commas between the thousands: `1,200`.
+pub fn count(value: u64) -> String {
+    match value {
+        0..1000 => value.to_string(),
+        _ => format!("{},{:03}", count(value / 1000), value % 1000),
+    }
+}
+
+/// Writes a share of 1 as a percentage: `12.5%`. Only none reads as 0.0%, and only all as 100.0%.
+pub fn percent(share: f64) -> String {
+    if share > 0.0 && share < 0.0005 {
+        "<0.1%".to_owned()
+    } else if (0.9995..1.0).contains(&share) {
+        ">99.9%".to_owned()
+    } else {
+        number(share * 100.0, Digits::Decimals(1)) + "%"
+    }
+}
