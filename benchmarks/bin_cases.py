@@ -1,0 +1,155 @@
+"""Binning, from Python."""
+
+import inputs
+import numpy as np
+from case import Case
+
+
+def discretize(method, bins=10):
+    def side(x):
+        import dendrobin as db
+
+        return lambda: db.discretize(x, n_bins=bins, method=method)
+
+    return side
+
+
+def polars_bins(function, bins=10):
+    def side(x):
+        import polars as pl
+
+        series = pl.Series(x)
+        return lambda: getattr(series, function)(bins, labels=False)
+
+    return side
+
+
+def same_bins(ours, theirs):
+    """Polars does not interpolate quantiles, so one run of equal values a cut may differ."""
+    apart = np.abs(np.asarray(ours).astype(int) - np.asarray(theirs).astype(int))
+    return apart.max() <= 1 and np.mean(apart) < 0.011
+
+
+def ckwrap(x):
+    from ckwrap import ckmeans
+
+    return lambda: ckmeans(x, 10).labels
+
+
+def cuts(**options):
+    def side(x, y):
+        from dendrobin import Binner
+
+        return lambda: (Binner(**options).fit(x[:, None], y).cuts_["x0"], x, y)
+
+    return side
+
+
+def toad(x, y):
+    from toad.merge import ChiMerge
+
+    return lambda: ChiMerge(x, y, n_bins=5)
+
+
+def optbinning(**options):
+    def side(x, y):
+        from optbinning import OptimalBinning
+
+        return lambda: OptimalBinning(**options).fit(x, y).splits
+
+    return side
+
+
+def fastbinning(x, y):
+    from fastbinning import NumericalBinning
+
+    return lambda: [found.range[1] for found in NumericalBinning(10, 0.05, 1.0).fit(x, y)]
+
+
+def information_value(cut_points, x, y):
+    index = np.digitize(x, np.sort([cut for cut in cut_points if np.isfinite(cut)]))
+    events, others = np.bincount(index, y), np.bincount(index, 1 - y)
+    kept = (events > 0) & (others > 0)
+    events, others = events[kept] / events.sum(), others[kept] / others.sum()
+    return np.sum((others - events) * np.log(others / events))
+
+
+def as_informative(ours, theirs):
+    """The peers start from other prebins, so compare the information that the bins keep."""
+    our_cuts, x, y = ours
+    return information_value(our_cuts, x, y) >= 0.97 * information_value(theirs, x, y)
+
+
+def frame(rows, count):
+    def make(shape):
+        import pandas as pd
+
+        return (pd.DataFrame(inputs.columns(shape, rows, count)),)
+
+    return make
+
+
+def binner(table):
+    from dendrobin import Binner
+
+    return lambda: Binner(n_bins=10).fit_transform(table)
+
+
+def k_bins_discretizer(table):
+    from sklearn.preprocessing import KBinsDiscretizer
+
+    options = {"encode": "ordinal", "subsample": None, "quantile_method": "linear"}
+    return lambda: KBinsDiscretizer(10, **options).fit_transform(table)
+
+
+def one_column(rows, missing=False):
+    def make(shape):
+        values = inputs.column(shape, rows)
+        if missing:
+            values[np.random.default_rng(3).random(rows) < 0.5] = np.nan
+        return (values,)
+
+    return make
+
+
+def polars_with_nulls(x):
+    import polars as pl
+
+    series = pl.Series(x, nan_to_null=True)
+    return lambda: series.bin_quantiles(10, labels=False).cast(pl.Int32).fill_null(-1)
+
+
+def with_target(rows):
+    return lambda shape: inputs.column_and_target(shape, rows)
+
+
+CASES = [
+    Case("width", "Equal-width, 10 million values", one_column(10**7),
+         discretize("equal-width"), {"polars": polars_bins("bin_intervals")}, same_bins, 4),
+    Case("frequency", "Equal-frequency, 10 million values", one_column(10**7),
+         discretize("equal-frequency"), {"polars": polars_bins("bin_quantiles")}, same_bins, 3),
+    Case("frequency-1000", "The same into 1,000 bins", one_column(10**7),
+         discretize("equal-frequency", 1000), {"polars": polars_bins("bin_quantiles", 1000)},
+         same_bins),
+    Case("frequency-missing", "The same into 10 bins, half missing", one_column(10**7, True),
+         discretize("equal-frequency"), {"polars": polars_with_nulls}, same_bins),
+    Case("kmeans", "Exact k-means, 1 million values", one_column(10**6),
+         discretize("kmeans"), {"ckwrap": ckwrap}, same_bins, 8),
+    Case("chimerge", "ChiMerge, 30,000 distinct values to 5 bins", with_target(30_000),
+         cuts(method="chimerge", n_bins=5, prebins="all", min_share=0), {"toad": toad},
+         as_informative, 200),
+    Case("optimal", "Default optimal fit, 1 million rows", with_target(10**6),
+         cuts(), {"optbinning": optbinning()}, as_informative, 50),
+    Case("optimal-heuristic", "The same against a heuristic", with_target(10**6),
+         cuts(), {"fastbinning": fastbinning}, as_informative, 4),
+    Case("optimal-100", "Optimal, 100 prebins, 8 ascending bins, 50,000 rows", with_target(50_000),
+         cuts(prebins=100, n_bins=8, trend="ascending"),
+         {"optbinning": optbinning(prebinning_method="quantile", max_n_prebins=100, max_n_bins=8,
+                                   min_prebin_size=0.01, min_bin_size=0.05,
+                                   monotonic_trend="ascending")},
+         as_informative, 500),
+    Case("frame-wide", "`Binner.fit_transform`, 20,000 x 500 frame", frame(20_000, 500),
+         binner, {"scikit-learn": k_bins_discretizer}, same_bins, 3),
+    Case("frame-small", "`Binner.fit_transform`, 150 x 4 frame", frame(150, 4),
+         binner, {"scikit-learn": k_bins_discretizer}, same_bins),
+]  # fmt: skip

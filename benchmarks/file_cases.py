@@ -1,0 +1,137 @@
+"""Whole processes on files, and Spark."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import inputs
+import numpy as np
+from bin_cases import same_bins
+from case import Case, Timed
+
+COMMAND = Path(__file__).parents[1] / "target" / "release" / "dendrobin"
+
+POLARS_SCRIPT = """
+import sys, polars as pl
+table = pl.read_csv(sys.argv[1])
+bins = pl.all().bin_quantiles(10, labels=False).name.suffix("_bin")
+table.with_columns(bins).write_csv(sys.argv[2])
+"""
+
+
+def file(ending, columns):
+    def make(shape):
+        import polars as pl
+
+        folder = tempfile.TemporaryDirectory()
+        table = pl.DataFrame(columns(shape))
+        path = Path(folder.name) / f"in.{ending}"
+        table.write_csv(path, float_precision=4) if ending == "csv" else table.write_parquet(path)
+        return folder, path, path.with_stem("out")
+
+    return make
+
+
+def process(arguments):
+    """A side that runs a program under GNU time; its result is the last column written."""
+
+    def side(folder, source, output):
+        import polars as pl
+
+        def call():
+            output.unlink(missing_ok=True)
+            peak = Path(folder.name) / "peak"
+            command = ["time", "--format=%M", f"--output={peak}", *arguments(source, output)]
+            start = time.perf_counter()
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+            seconds = time.perf_counter() - start
+            written = (pl.scan_csv if output.suffix == ".csv" else pl.scan_parquet)(output)
+            last = written.select(pl.last()).head(100_000).collect().to_series().to_numpy()
+            return Timed(seconds, last, int(peak.read_text()) * 1024 / 1e6)
+
+        return call
+
+    return side
+
+
+def command(job, *options):
+    return process(lambda source, output: [COMMAND, job, source, "-q", "-o", output, *options])
+
+
+def spark_frame(shape):
+    import pandas as pd
+    from pyspark.sql import SparkSession
+
+    session = (
+        SparkSession.builder.master("local[2]")
+        .config("spark.driver.memory", "4g")
+        .config("spark.driver.bindAddress", "127.0.0.1")
+        .config("spark.driver.host", "127.0.0.1")
+        .config("spark.ui.enabled", "false")
+        .config("spark.ui.showConsoleProgress", "false")
+        .getOrCreate()
+    )
+    session.sparkContext.setLogLevel("ERROR")
+    with tempfile.TemporaryDirectory() as folder:
+        path = f"{folder}/in.parquet"
+        pd.DataFrame(inputs.columns(shape, 2_000_000, 10)).to_parquet(path, row_group_size=10**6)
+        frame = session.read.parquet(path).cache()
+        frame.count()
+    return (frame,)
+
+
+def warmed(call):
+    """Spark's first call starts workers and compiles, on either side."""
+    call()
+    return call
+
+
+def our_spark_fit(frame):
+    import dendrobin as db
+
+    return warmed(lambda: db.spark.fit(db.Binner(n_bins=10), frame).cuts_["x0"])
+
+
+def quantile_discretizer(frame):
+    from pyspark.ml.feature import QuantileDiscretizer
+
+    outputs = [f"{name}_bin" for name in frame.columns]
+    job = QuantileDiscretizer(numBuckets=10, inputCols=frame.columns, outputCols=outputs)
+    return warmed(lambda: job.fit(frame).getSplitsArray()[0][1:-1])
+
+
+def numbers(rows, count):
+    return lambda shape: inputs.columns(shape, rows, count)
+
+
+def blobs(rows, count):
+    return lambda shape: inputs.points(shape, rows, count)
+
+
+def default_fit(x):
+    from dendrobin import Clusterer
+
+    return lambda: Clusterer().fit(x).labels_
+
+
+TEN_BINS = ["--bins", "10", "--encode", "index"]
+
+CASES = [
+    Case("clusterer", "Default `Clusterer.fit`, 300,000 x 3",
+         lambda shape: (inputs.points(shape, 300_000, 3),), default_fit),
+    Case("csv", "`bin`, CSV to CSV, 2 million x 20", file("csv", numbers(2_000_000, 20)),
+         command("bin", *TEN_BINS),
+         {"polars": process(lambda *files: [sys.executable, "-c", POLARS_SCRIPT, *files])},
+         same_bins),
+    Case("csv-large", "The same, 20 million x 20", file("csv", numbers(20_000_000, 20)),
+         command("bin", *TEN_BINS)),
+    Case("parquet-stream", "`bin --memory 256M`, Parquet to Parquet, 30 million x 5",
+         file("parquet", numbers(30_000_000, 5)), command("bin", *TEN_BINS, "--memory", "256M")),
+    Case("summarize", "`cluster --summarize 5000`, Parquet to Parquet, 10 million x 16",
+         file("parquet", blobs(10_000_000, 16)), command("cluster", "--summarize", "5000")),
+    Case("spark", "Spark `local[2]`, equal-frequency fit, 2 million x 10", spark_frame,
+         our_spark_fit, {"pyspark": quantile_discretizer},
+         lambda ours, theirs: np.allclose(ours, theirs, rtol=0.02, atol=0.02), 1),
+]  # fmt: skip
