@@ -1,0 +1,36 @@
+//! Exact hierarchical clustering: points or distances in, a tree out.
+//!
+//! ```text
+//! Points + Metric, or given distances -> Space -> build(Linkage) -> Tree -> cut, leaves, Newick
+//! ```
+//!
+//! ```
+//! use dendrobin_hierarchy::{Linkage, Metric, Options, Points, Space, build};
+//!
+//! let points = Points::new(vec![0.0, 2.0, 7.0], 3, 1)?;
+//! let space = Space::points(points, Metric::Euclidean)?;
+//! let tree = build(&space, Linkage::Single, &Options::default())?;
+//! assert_eq!(tree.cut(2)?, [0, 0, 1]);
+//! assert_eq!(tree.to_newick(&["a", "b", "c"])?, "(c:2.5,(a:1,b:1):1.5);");
+//! # Ok::<(), dendrobin_hierarchy::Error>(())
+//! ```
+
+mod build;
+mod error;
+mod linkage;
+mod metric;
+mod points;
+mod replay;
+mod space;
+mod tree;
+mod work;
+
+pub use build::{Algorithm, Options, build};
+pub use error::{Error, Result};
+pub use linkage::Linkage;
+pub use metric::Metric;
+pub use points::Points;
+pub use replay::{Distances, Replay, Step, Update, replay};
+pub use space::{Measure, Neighbour, Space};
+pub use tree::{Merge, Tree};
+pub use work::Progress;

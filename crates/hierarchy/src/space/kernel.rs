@@ -1,0 +1,240 @@
+//! The arithmetic of each distance, between one pair of rows or a tile of them.
+//!
+//! Rows are stored in panels of [`LANES`], column after column, so that each lane sums its own pair
+//! in column order. A distance is therefore the same, bit for bit, on every processor and whether
+//! it was computed alone or in a tile.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
+
+use super::measure::Shape;
+use crate::Points;
+
+/// The number of rows in a panel.
+pub(crate) const LANES: usize = 16;
+/// The number of rows measured against a panel at once, which reuses each load.
+const GROUP: usize = 4;
+
+/// What is summed over the columns of two prepared rows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Formula {
+    Euclidean,
+    Squared,
+    Cityblock,
+    Chebyshev,
+    Minkowski(f64),
+    Hamming,
+    Jaccard,
+    Canberra,
+    BrayCurtis,
+    Gower,
+    /// Half the squared distance after giving the pair's shared columns this shape.
+    Reshaped(Shape),
+}
+
+/// A formula, and whether it must skip missing values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Kernel {
+    pub(crate) formula: Formula,
+    pub(crate) gaps: bool,
+}
+
+/// Rows laid out for [`Kernel::fill`].
+#[derive(Clone, Debug)]
+pub(crate) struct Panels {
+    values: Vec<Lane>,
+    columns: usize,
+}
+
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct Lane([f64; LANES]);
+
+impl Panels {
+    pub(crate) fn new<'r>(rows: impl ExactSizeIterator<Item = &'r [f64]>, columns: usize) -> Self {
+        let mut values = vec![Lane([0.0; LANES]); rows.len().div_ceil(LANES) * columns];
+        for (i, row) in rows.enumerate() {
+            values[i / LANES * columns..]
+                .iter_mut()
+                .zip(row)
+                .for_each(|(lane, &x)| lane.0[i % LANES] = x);
+        }
+        Self { values, columns }
+    }
+
+    pub(crate) fn of(points: &Points) -> Self {
+        Self::new(points.iter(), points.columns())
+    }
+
+    #[inline(always)]
+    fn panel(&self, index: usize) -> &[[f64; LANES]] {
+        bytemuck::cast_slice(&self.values[index * self.columns..][..self.columns])
+    }
+}
+
+impl Kernel {
+    pub(crate) const SQUARED: Self = Self { formula: Formula::Squared, gaps: false };
+
+    /// The distance between two rows: NaN or infinite where it is undefined.
+    pub(crate) fn pair(self, a: &[f64], b: &[f64]) -> f64 {
+        self.tile([a], b.as_chunks::<1>().0)[0][0]
+    }
+
+    /// Writes the distances from each of `rows` to the stored rows `range` into the matching `outs`.
+    pub(crate) fn fill(
+        self,
+        rows: &[&[f64]],
+        panels: &Panels,
+        range: Range<usize>,
+        outs: &mut [&mut [f64]],
+    ) {
+        dispatch!(Level::new(), _ => {
+            for index in range.start / LANES..range.end.div_ceil(LANES) {
+                let (panel, first) = (panels.panel(index), index * LANES);
+                let (groups, rest) = rows.as_chunks::<GROUP>();
+                let (grouped, single) = outs.split_at_mut(groups.len() * GROUP);
+                for (&group, outs) in groups.iter().zip(grouped.chunks_exact_mut(GROUP)) {
+                    for (lanes, out) in self.tile(group, panel).iter().zip(outs) {
+                        store(lanes, first, &range, out);
+                    }
+                }
+                for (&row, out) in rest.iter().zip(single) {
+                    store(&self.tile([row], panel)[0], first, &range, out);
+                }
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn tile<const R: usize, const L: usize>(
+        self,
+        rows: [&[f64]; R],
+        panel: &[[f64; L]],
+    ) -> [[f64; L]; R] {
+        let all = panel.len() as f64;
+        // A term that meets a missing value is NaN, and these comparisons drop it.
+        let known = |term: f64| if term > 0.0 { term } else { 0.0 };
+        let larger = |most: f64, x: f64| if x > most { x } else { most };
+        let both = |a: f64, b: f64| !(a.is_nan() | b.is_nan());
+        let one = |yes: bool| if yes { 1.0 } else { 0.0 };
+        let ratio = |top: f64, bottom: f64| if top == 0.0 { 0.0 } else { top / bottom };
+        let sums = match self.formula {
+            Formula::Euclidean | Formula::Squared if !self.gaps => {
+                fold(rows, panel, |s, a, b| s + (a - b) * (a - b))
+            }
+            Formula::Euclidean | Formula::Squared => {
+                fold(rows, panel, |s, a, b| s + known((a - b) * (a - b)))
+            }
+            Formula::Cityblock => fold(rows, panel, |s, a, b| s + known((a - b).abs())),
+            Formula::Chebyshev => fold(rows, panel, |s, a, b| larger(s, (a - b).abs())),
+            Formula::Hamming => fold(rows, panel, |s, a, b| s + one((a - b).abs() > 0.0)),
+            Formula::Canberra => {
+                fold(rows, panel, |s, a, b| s + known((a - b).abs() / (a.abs() + b.abs())))
+            }
+            Formula::Gower => fold(rows, panel, |s, a, b| s + known((a - b).abs()).min(1.0)),
+            // Jaccard's rows are 0 or 1, so it is Bray and Curtis's sum over another total.
+            Formula::Jaccard | Formula::BrayCurtis => {
+                let top = fold(rows, panel, |s, a, b| s + known((a - b).abs()));
+                let bottom = fold(rows, panel, |s, a, b| s + known((a + b).abs()));
+                if self.formula == Formula::Jaccard {
+                    zip(top, bottom, |top, bottom| ratio(2.0 * top, top + bottom))
+                } else {
+                    zip(top, bottom, ratio)
+                }
+            }
+            Formula::Minkowski(power) => each_pair(rows, panel, &|a, b| minkowski(a, b, power)),
+            Formula::Reshaped(shape) => {
+                return each_pair(rows, panel, &|a, b| shape.shared_distance(a, b));
+            }
+        };
+        let sums = if self.gaps {
+            let shared = fold(rows, panel, |s, a, b| s + one(both(a, b)));
+            match self.formula {
+                Formula::Hamming | Formula::Gower => {
+                    return zip(sums, shared, |sum, shared| sum / shared);
+                }
+                Formula::Chebyshev
+                | Formula::Jaccard
+                | Formula::BrayCurtis
+                | Formula::Minkowski(_) => zip(sums, shared, |sum, shared| sum * (shared / shared)),
+                _ => zip(sums, shared, |sum, shared| sum * (all / shared)),
+            }
+        } else {
+            sums
+        };
+        match self.formula {
+            Formula::Euclidean => zip(sums, sums, |sum, _| sum.sqrt()),
+            Formula::Hamming | Formula::Gower => zip(sums, sums, |sum, _| sum / all),
+            _ => sums,
+        }
+    }
+}
+
+#[inline(always)]
+fn store(lanes: &[f64; LANES], first: usize, range: &Range<usize>, out: &mut [f64]) {
+    if first >= range.start && first + LANES <= range.end {
+        out[first - range.start..][..LANES].copy_from_slice(lanes);
+    } else {
+        let (from, to) = (first.max(range.start), (first + LANES).min(range.end));
+        out[from - range.start..to - range.start].copy_from_slice(&lanes[from - first..to - first]);
+    }
+}
+
+#[inline(always)]
+fn fold<const R: usize, const L: usize>(
+    rows: [&[f64]; R],
+    panel: &[[f64; L]],
+    step: impl Fn(f64, f64, f64) -> f64,
+) -> [[f64; L]; R] {
+    assert!(rows.iter().all(|row| row.len() == panel.len()));
+    let mut sums = [[0.0; L]; R];
+    for (column, lanes) in panel.iter().enumerate() {
+        for r in 0..R {
+            let a = rows[r][column];
+            for l in 0..L {
+                sums[r][l] = step(sums[r][l], a, lanes[l]);
+            }
+        }
+    }
+    sums
+}
+
+#[inline(always)]
+fn zip<const R: usize, const L: usize>(
+    mut a: [[f64; L]; R],
+    b: [[f64; L]; R],
+    join: impl Fn(f64, f64) -> f64,
+) -> [[f64; L]; R] {
+    for (a, b) in a.as_flattened_mut().iter_mut().zip(b.as_flattened()) {
+        *a = join(*a, *b);
+    }
+    a
+}
+
+#[inline(never)]
+fn each_pair<const R: usize, const L: usize>(
+    rows: [&[f64]; R],
+    panel: &[[f64; L]],
+    distance: &dyn Fn(&[f64], &[f64]) -> f64,
+) -> [[f64; L]; R] {
+    let mut out = [[0.0; L]; R];
+    let mut other = Vec::with_capacity(panel.len());
+    for lane in 0..L {
+        other.clear();
+        other.extend(panel.iter().map(|lanes| lanes[lane]));
+        out.iter_mut().zip(rows).for_each(|(out, row)| out[lane] = distance(row, &other));
+    }
+    out
+}
+
+/// Differences are divided by the largest, so that no power overflows.
+fn minkowski(a: &[f64], b: &[f64], power: f64) -> f64 {
+    let gaps = || a.iter().zip(b).map(|(a, b)| (a - b).abs()).filter(|gap| !gap.is_nan());
+    let largest = gaps().fold(0.0, f64::max);
+    if largest == 0.0 {
+        return 0.0;
+    }
+    let sum: f64 = gaps().map(|gap| (gap / largest).powf(power)).sum();
+    largest * (sum * (a.len() as f64 / gaps().count() as f64)).powf(power.recip())
+}

@@ -1,0 +1,224 @@
+//! Rows together with a way to measure them.
+
+mod given;
+pub(crate) mod kernel;
+mod measure;
+mod nearest;
+
+use std::{borrow::Cow, ops::Range, sync::OnceLock};
+
+pub(crate) use given::Given;
+use kernel::{Formula, Kernel, Panels};
+pub use measure::Measure;
+pub use nearest::Neighbour;
+
+use crate::{Error, Metric, Points, Result};
+
+/// Rows and the distances between them, computed on demand or given.
+///
+/// Where values are missing, two rows may have no distance. [`Space::distance`] is then NaN, and
+/// [`build`](crate::build) fails and names them.
+#[derive(Clone, Debug)]
+pub struct Space<'a> {
+    pub(crate) source: Source<'a>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Source<'a> {
+    Rows(Rows<'a>),
+    Given(Given<'a>),
+}
+
+/// Rows prepared for their kernel.
+#[derive(Clone, Debug)]
+pub(crate) struct Rows<'a> {
+    pub(crate) points: Points<'a>,
+    pub(crate) kernel: Kernel,
+    pub(crate) measure: Measure,
+    /// The rows as they came, if a row with gaps cannot be compared with the prepared ones.
+    unprepared: Option<Points<'a>>,
+    /// The power of two that the prepared rows were divided by, against overflow.
+    scale: f64,
+    /// What the kernel's result is multiplied by.
+    pub(crate) unit: f64,
+    panels: OnceLock<Panels>,
+}
+
+impl<'a> Space<'a> {
+    /// Rows under a metric. Missing values are an error, except under Gower, which here takes every
+    /// column as numeric.
+    pub fn points(points: Points<'a>, metric: Metric) -> Result<Self> {
+        let measure = Measure::fit(&points, metric, false, None)?;
+        Self::with_measure(points, measure)
+    }
+
+    /// Rows with missing values, as R's `dist` measures them: two rows are compared on the columns
+    /// that both have, and sums are scaled up to the full number of columns.
+    pub fn pairwise(points: Points<'a>, metric: Metric) -> Result<Self> {
+        let measure = Measure::fit(&points, metric, true, None)?;
+        Self::with_measure(points, measure)
+    }
+
+    /// Rows under Gower's distance. The columns marked in `categorical` hold whole-number codes.
+    pub fn gower(points: Points<'a>, categorical: &[bool]) -> Result<Self> {
+        let measure = Measure::gower(&points, categorical)?;
+        Self::with_measure(points, measure)
+    }
+
+    /// Rows under a measure that is already fitted, such as one from a saved model.
+    pub fn with_measure(points: Points<'a>, measure: Measure) -> Result<Self> {
+        measure.check(points.columns())?;
+        let gaps = measure.scan(&points)?;
+        Ok(Self { source: Source::Rows(Rows::new(points, measure, gaps)?) })
+    }
+
+    /// Given distances in scipy's condensed order: (0, 1), (0, 2), ... (1, 2), ...
+    pub fn condensed(distances: impl Into<Cow<'a, [f64]>>) -> Result<Self> {
+        Ok(Self { source: Source::Given(Given::condensed(distances.into())?) })
+    }
+
+    /// Given distances as a symmetric `rows` x `rows` matrix with a zero diagonal.
+    pub fn square(distances: impl Into<Cow<'a, [f64]>>, rows: usize) -> Result<Self> {
+        Ok(Self { source: Source::Given(Given::square(distances.into(), rows)?) })
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        match &self.source {
+            Source::Rows(rows) => rows.points.rows(),
+            Source::Given(given) => given.rows,
+        }
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The fitted measure, unless the distances were given.
+    pub fn measure(&self) -> Option<&Measure> {
+        match &self.source {
+            Source::Rows(rows) => Some(&rows.measure),
+            Source::Given(_) => None,
+        }
+    }
+
+    /// The distance between two rows. Panics if either is out of range.
+    pub fn distance(&self, i: usize, j: usize) -> f64 {
+        match &self.source {
+            Source::Rows(rows) => {
+                rows.kernel.pair(rows.points.row(i), rows.points.row(j)) * rows.unit
+            }
+            Source::Given(given) => given.get(i, j),
+        }
+    }
+
+    /// Writes the distances from `row` to the rows in `range` into `out`, which must be as long.
+    /// Vectorised, and equal to [`Self::distance`] bit for bit.
+    pub fn distances(&self, row: usize, range: Range<usize>, out: &mut [f64]) {
+        assert!(
+            range.len() == out.len() && range.end <= self.len(),
+            "the range must match the rows and the output"
+        );
+        match &self.source {
+            Source::Rows(rows) => {
+                rows.kernel.fill(&[rows.points.row(row)], rows.panels(), range, &mut [out]);
+                if rows.unit != 1.0 {
+                    out.iter_mut().for_each(|distance| *distance *= rows.unit);
+                }
+            }
+            Source::Given(given) => given.fill(row, range, out),
+        }
+    }
+
+    /// A copy that holds the given rows in the given order, with the same distances between them.
+    pub fn select(&self, chosen: &[usize]) -> Space<'static> {
+        let source = match &self.source {
+            Source::Rows(rows) => Source::Rows(Rows {
+                points: rows.points.select(chosen),
+                unprepared: rows.unprepared.as_ref().map(|points| points.select(chosen)),
+                measure: rows.measure.clone(),
+                panels: OnceLock::new(),
+                kernel: rows.kernel,
+                scale: rows.scale,
+                unit: rows.unit,
+            }),
+            Source::Given(given) => Source::Given(given.select(chosen)),
+        };
+        Space { source }
+    }
+
+    /// The error for two rows whose distance is not finite.
+    pub(crate) fn undefined(&self, i: usize, j: usize) -> Error {
+        let Source::Rows(Rows { points, measure, kernel, .. }) = &self.source else {
+            return Error::Overflow;
+        };
+        let (first, second) = (i.min(j), i.max(j));
+        if points.row(i).iter().zip(points.row(j)).all(|(a, b)| a.is_nan() || b.is_nan()) {
+            Error::NothingInCommon { first, second }
+        } else if matches!(kernel.formula, Formula::BrayCurtis | Formula::Reshaped(_)) {
+            Error::UndefinedDistance { first, second, metric: measure.metric() }
+        } else {
+            Error::Overflow
+        }
+    }
+}
+
+impl<'a> Rows<'a> {
+    fn new(mut points: Points<'a>, measure: Measure, gaps: bool) -> Result<Self> {
+        let (kernel, mut unit) = measure.kernel(gaps);
+        let reshaped = matches!(measure.kernel(true).0.formula, Formula::Reshaped(_));
+        let unprepared = (reshaped && measure.is_pairwise() && !gaps).then(|| points.clone());
+        if measure.prepares() {
+            let columns = points.columns();
+            if let Some(row) =
+                points.values_mut().chunks_mut(columns).position(|row| !measure.prepare(row, gaps))
+            {
+                return Err(Error::ConstantRow { row, metric: measure.metric() });
+            }
+        }
+        let degree = match kernel.formula {
+            Formula::Squared => Some(2),
+            Formula::Euclidean
+            | Formula::Cityblock
+            | Formula::Chebyshev
+            | Formula::Minkowski(_) => Some(1),
+            Formula::Canberra | Formula::BrayCurtis => Some(0),
+            Formula::Hamming | Formula::Jaccard | Formula::Gower | Formula::Reshaped(_) => None,
+        };
+        let mut scale = 1.0;
+        if let Some(degree) = degree {
+            scale = safe_scale(
+                points
+                    .values()
+                    .iter()
+                    .fold(0.0, |most, x| if x.abs() > most { x.abs() } else { most }),
+            );
+            if scale != 1.0 {
+                points.values_mut().iter_mut().for_each(|x| *x /= scale);
+                unit *= scale.powi(degree);
+            }
+        }
+        Ok(Self { points, kernel, measure, unprepared, scale, unit, panels: OnceLock::new() })
+    }
+
+    fn panels(&self) -> &Panels {
+        self.panels.get_or_init(|| Panels::of(&self.points))
+    }
+}
+
+/// A power of two to divide by, so that weighted squares of values up to `largest` stay in range.
+pub(crate) fn safe_scale(largest: f64) -> f64 {
+    if largest > 1e100 {
+        power_of_two_near(largest * 1e-100)
+    } else if largest > 0.0 && largest < 1e-50 {
+        power_of_two_near(largest)
+    } else {
+        1.0
+    }
+}
+
+/// The power of two at or below a positive number, kept where its reciprocal is finite.
+pub(crate) fn power_of_two_near(value: f64) -> f64 {
+    f64::from_bits(value.to_bits() & f64::INFINITY.to_bits()).max(f64::MIN_POSITIVE)
+}

@@ -1,0 +1,62 @@
+//! The Newick text of a tree.
+
+use std::fmt::Write;
+
+use super::Tree;
+use crate::{Error, Result};
+
+enum Piece {
+    Node(usize),
+    Branch(f64, char),
+}
+
+impl Tree {
+    /// The tree in Newick format, with one label for each row. The path between two tips is as long
+    /// as the height at which they merge.
+    pub fn to_newick(&self, labels: &[impl AsRef<str>]) -> Result<String> {
+        Error::check_length("labels", self.rows(), labels.len())?;
+        let mut text = String::new();
+        let mut pending = vec![Piece::Node(self.root())];
+        while let Some(piece) = pending.pop() {
+            match piece {
+                Piece::Node(node) => match self.merge(node) {
+                    None => push_label(&mut text, labels[node].as_ref()),
+                    Some(merge) => {
+                        text.push('(');
+                        for (child, end) in [(merge.right, ')'), (merge.left, ',')] {
+                            pending.push(Piece::Branch(
+                                (merge.height - self.height(child)) / 2.0,
+                                end,
+                            ));
+                            pending.push(Piece::Node(child));
+                        }
+                    }
+                },
+                Piece::Branch(length, end) => {
+                    let plain = length == 0.0 || (1e-5..1e16).contains(&length.abs());
+                    let written = if plain {
+                        write!(text, ":{length}{end}")
+                    } else {
+                        write!(text, ":{length:e}{end}")
+                    };
+                    written.expect("writing to a string cannot fail");
+                }
+            }
+        }
+        text.push(';');
+        Ok(text)
+    }
+}
+
+/// Readers turn a bare underscore into a space, so that is quoted too.
+fn push_label(text: &mut String, label: &str) {
+    if label.is_empty()
+        || label.contains(|c: char| {
+            c.is_whitespace() || c.is_control() || "()[]{}'\":;,_=\\".contains(c)
+        })
+    {
+        text.extend(["'", &label.replace('\'', "''"), "'"]);
+    } else {
+        text.push_str(label);
+    }
+}
