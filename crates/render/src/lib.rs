@@ -11,6 +11,28 @@
 //! document.heading("age").table(table);
 //! assert!(document.text().contains("[0, 10)  1,200  75.0%"));
 //! ```
+//!
+//! Each kind of picture is a plain struct whose `draw` gives a [`Picture`]. That is written with
+//! `svg` or, under the feature `png`, with `png`, or is added to a document.
+//!
+//! | Struct | Shows |
+//! |---|---|
+//! | [`Dendrogram`] | A tree and its cut; also gives the report's [`MovableCut`] |
+//! | [`Heatmap`] | A table in the order of its trees |
+//! | [`Evidence`] | Measures of each number of clusters |
+//! | [`Profiles`] | The clusters' means |
+//! | [`BinChart`] | Counts, rate and WoE of a column's bins |
+//! | [`Distribution`] | A histogram with its cuts |
+//! | [`Drift`], [`DriftShares`] | PSI, and one column's bins, by period |
+//!
+//! ```
+//! use dendrobin_render::{Dendrogram, Merge};
+//!
+//! let merges = [Merge { left: 0, right: 1, height: 2.0 }, Merge { left: 2, right: 3, height: 5.0 }];
+//! let label = |leaf: usize| ["a", "b", "c"][leaf].to_owned();
+//! let tree = Dendrogram { clusters: &[0, 0, 1], ..Dendrogram::new(&merges, &label) };
+//! assert!(tree.draw().svg().contains("2 clusters"));
+//! ```
 
 mod document;
 mod markup;
@@ -20,4 +42,9 @@ mod picture;
 pub use document::{Block, Cell, Document, Table};
 pub use markup::harmless;
 pub use number::{Digits, count, number, percent};
-pub use picture::{MovableCut, Picture};
+pub use picture::{
+    Bin, BinChart, BinTarget, Dendrogram, Distribution, Drift, DriftShares, Evidence, Heatmap,
+    HeatmapSide, Merge, MovableCut, Period, Picture, Profile, Profiles, Series,
+};
+#[cfg(feature = "png")]
+pub use picture::{Png, PngError};

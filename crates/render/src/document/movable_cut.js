@@ -71,7 +71,9 @@
       const pieces = slider.valueAsNumber;
       const { clusters, ofNode } = cutInto(tree, pieces);
       for (const branch of svg.querySelectorAll("[data-node]")) {
-        branch.setAttribute("color", colour(ofNode(Number(branch.dataset.node))));
+        const paint = colour(ofNode(Number(branch.dataset.node)));
+        branch.setAttribute("stroke", paint);
+        branch.setAttribute("fill", paint);
       }
       drawMarks(find(".marks"), tree, clusters, colour);
       listSizes(find("tbody"), tree, clusters, colour);

@@ -1,0 +1,57 @@
+//! Room for text. An SVG is shown in whatever font its reader has, so widths are upper estimates:
+//! those of DejaVu Sans, the widest of the usual fonts.
+
+use unicode_width::UnicodeWidthChar;
+
+use crate::harmless;
+
+pub(super) const FONT_SIZE: f64 = 11.0;
+/// From one line of text to the next.
+pub(super) const LINE: f64 = 14.0;
+
+fn ems(c: char) -> f64 {
+    match c {
+        'i' | 'j' | 'l' | 'I' | 'J' | ' ' | '.' | ',' | '\'' => 0.32,
+        'f' | 'r' | 't' | '-' | '(' | ')' | '[' | ']' | ':' | ';' | '/' | '!' | '|' => 0.41,
+        'c' | 's' | 'z' | '_' => 0.55,
+        'm' | 'M' | 'W' | '%' | '@' => 1.0,
+        'w' | '<' | '>' | '=' | '+' | '#' | '&' | '~' | '^' => 0.84,
+        'A'..='Z' => 0.78,
+        ' '..='~' | '\u{df}'..='\u{e5}' | '\u{e7}'..='\u{ff}' => 0.64,
+        _ => match c.width() {
+            Some(0) => 0.0,
+            Some(1) if c.is_lowercase() => 0.8,
+            _ => 1.05,
+        },
+    }
+}
+
+pub(super) fn width(text: &str) -> f64 {
+    harmless(text).chars().map(ems).sum::<f64>() * FONT_SIZE
+}
+
+pub(super) fn widest(texts: impl IntoIterator<Item = impl AsRef<str>>) -> f64 {
+    texts.into_iter().map(|text| width(text.as_ref())).fold(0.0, f64::max)
+}
+
+/// Breaks text at spaces, and inside a word only when the word alone is too long.
+pub(super) fn wrap(text: &str, room: f64) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut line = String::new();
+    let mut used = 0.0;
+    for word in harmless(text).split_inclusive(' ') {
+        let mut overflows = used + width(word.trim_end()) > room;
+        for c in word.chars() {
+            let advance = ems(c) * FONT_SIZE;
+            overflows |= c != ' ' && advance > 0.0 && used + advance > room;
+            if std::mem::take(&mut overflows) && !line.is_empty() {
+                lines.push(std::mem::take(&mut line).trim_end().to_owned());
+                used = 0.0;
+            }
+            line.push(c);
+            used += advance;
+        }
+    }
+    lines.extend(Some(line).filter(|line| !line.is_empty()));
+    lines
+}

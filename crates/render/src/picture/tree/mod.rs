@@ -1,0 +1,133 @@
+//! Dendrograms: as a picture, in characters, and with a cut that the reader moves.
+
+mod characters;
+mod movable;
+mod plot;
+mod top;
+
+pub use movable::MovableCut;
+pub(super) use top::{Summary, Top};
+
+use super::Picture;
+use crate::{Digits, count, number};
+use plot::Plot;
+
+/// A tree with more leaves is drawn with its lower branches collapsed.
+const MOST_LEAVES: usize = 100;
+/// A collapsed tree shows this many branches more than its cut needs, within the two limits below.
+const SPARE_TIPS: usize = 30;
+const FEWEST_TIPS: usize = 40;
+const MOST_TIPS: usize = 200;
+const MOST_LEAVES_IN_CHARACTERS: usize = 50;
+
+/// One step of a tree of n leaves. Leaves are nodes 0 to n - 1, and step i makes node n + i.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Merge {
+    /// The node that is drawn first.
+    pub left: usize,
+    /// The other node.
+    pub right: usize,
+    /// May be lower than a child's.
+    pub height: f64,
+}
+
+/// A tree with its root on the left and its labels on the right.
+///
+/// Drawing takes time linear in the leaves, at any depth. It panics if the merges are not a tree,
+/// or if `clusters` or `sizes` is neither empty nor one for each leaf.
+#[derive(Clone, Copy)]
+pub struct Dendrogram<'a> {
+    /// Above the picture.
+    pub title: &'a str,
+    /// The name of the height axis.
+    pub axis: &'a str,
+    /// What the leaves are, in the plural: `rows` or `columns`.
+    pub unit: &'a str,
+    /// In the order they were made.
+    pub merges: &'a [Merge],
+    /// Names a leaf. It is asked only about the leaves that are drawn.
+    pub label: &'a dyn Fn(usize) -> String,
+    /// Each leaf's cluster, or -1 for none. Empty for a tree that is not cut.
+    pub clusters: &'a [i32],
+    /// The height that the user cut at. Without one the line is drawn in the middle of the gap.
+    pub cut_height: Option<f64>,
+    /// How many rows each leaf stands for. Empty if one each.
+    pub sizes: &'a [u64],
+}
+
+impl<'a> Dendrogram<'a> {
+    /// An uncut tree of rows with no title. Set the other fields with `..Dendrogram::new(…)`.
+    pub fn new(merges: &'a [Merge], label: &'a dyn Fn(usize) -> String) -> Self {
+        Self {
+            title: "",
+            axis: "height",
+            unit: "rows",
+            merges,
+            label,
+            clusters: &[],
+            cut_height: None,
+            sizes: &[],
+        }
+    }
+
+    /// Draws the tree. In a [`Document`](crate::Document), up to 50 leaves also show as text.
+    pub fn draw(&self) -> Picture {
+        let summary = self.summary();
+        let pieces = summary.pieces();
+        let line = self.cut_height.or_else(|| {
+            let (below, above) = self.gap(pieces);
+            (pieces > 1 && below <= above).then_some(below / 2.0 + above / 2.0)
+        });
+        // Outliers split off one by one, and thousands of them would hide the clusters.
+        let hide_unassigned = pieces > MOST_TIPS && self.clusters.contains(&-1);
+        let top = summary.top(hide_unassigned, tips_to_draw);
+        let mut plot = Plot::new(self, &top, line);
+        if let Some(height) = line {
+            let label = match self.cut_height {
+                Some(_) => format!("cut at {}", number(height, Digits::default())),
+                None => {
+                    clusters_in_words(self.clusters.iter().max().map_or(0, |last| last + 1) as u64)
+                }
+            };
+            plot.cut(height, &label);
+        }
+        let mut picture = plot.finish(summary.root().size - top.root().size);
+        if self.merges.len() < MOST_LEAVES_IN_CHARACTERS {
+            picture.characters = characters::draw(self, &top, line);
+        }
+        picture
+    }
+
+    fn summary(&self) -> Summary<'a> {
+        Summary::new(self.merges, self.clusters, self.sizes)
+    }
+
+    /// The highest merge that a cut into `pieces` keeps, and the lowest that it undoes.
+    fn gap(&self, pieces: usize) -> (f64, f64) {
+        let (kept, undone) = self.merges.split_at(self.merges.len() + 1 - pieces);
+        let height = |merge: &Merge| merge.height;
+        (
+            kept.iter().map(height).fold(0.0, f64::max),
+            undone.iter().map(height).fold(f64::INFINITY, f64::min),
+        )
+    }
+
+    fn tip_label(&self, tip: &top::Node) -> String {
+        match (tip.leaves, tip.size) {
+            (1, 1) => (self.label)(tip.first),
+            _ => format!("{} {}", count(tip.size), self.unit),
+        }
+    }
+}
+
+fn tips_to_draw(leaves: usize, pieces: usize) -> usize {
+    if leaves <= MOST_LEAVES {
+        leaves
+    } else {
+        (pieces + SPARE_TIPS).clamp(FEWEST_TIPS, MOST_TIPS).min(leaves)
+    }
+}
+
+fn clusters_in_words(clusters: u64) -> String {
+    format!("{} cluster{}", count(clusters), if clusters == 1 { "" } else { "s" })
+}

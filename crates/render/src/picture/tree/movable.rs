@@ -1,0 +1,90 @@
+//! The markup and data that `movable_cut.js` works on. Only the top of the tree is embedded, and
+//! only as numbers: labels stand in the SVG alone.
+
+use std::fmt::Display;
+
+use super::plot::{Plot, TRUNK};
+use super::{Dendrogram, Top, clusters_in_words, tips_to_draw};
+use crate::markup::Markup;
+use crate::picture::colour::{GREY, PALETTE};
+
+/// A dendrogram whose cut the reader of an HTML page moves by mouse or keyboard.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MovableCut(pub(crate) Markup);
+
+impl Dendrogram<'_> {
+    /// The tree with a cut that starts at `clusters` and can go as deep as the tree is drawn.
+    ///
+    /// Each position undoes the last merges. Pieces of fewer than `min_size` rows get -1, and the
+    /// others are numbered in the order of their lowest leaves.
+    pub fn movable_cut(&self, min_size: u64) -> MovableCut {
+        let summary = self.summary();
+        let top = summary.top(false, tips_to_draw);
+        let tips = top.tips().len();
+        let pieces = summary.pieces().min(tips);
+        let mut plot = Plot::new(self, &top, None);
+        let cuts = cut_heights(&top);
+        plot.cut(
+            cuts[pieces - 1],
+            &clusters_in_words(self.clusters.iter().max().map_or(1, |last| last + 1) as u64),
+        );
+        let data = data(&plot, &top, &cuts, min_size);
+
+        let mut out = Markup::default();
+        out.open("div", &[("class", &"movable-cut"), ("data-tree", &data)]);
+        out.open("figure", &[]).append(&plot.finish(0).markup()).close("figure");
+        out.literal(r#"<div class="cut-panel" hidden><label>Drag the cut, or use this slider or the arrow keys."#);
+        out.empty(
+            "input",
+            &[
+                ("type", &"range"),
+                ("min", &1),
+                ("max", &tips),
+                ("value", &pieces),
+                ("autocomplete", &"off"),
+            ],
+        );
+        out.literal("</label><output></output>");
+        if pieces < summary.pieces() {
+            out.element("p", &[], "The fitted cut lies deeper than this tree is drawn.");
+        }
+        out.literal("<table><thead><tr><th>cluster</th>").element(
+            "th",
+            &[("class", &"n")],
+            self.unit,
+        );
+        out.literal(r#"<th class="n">share</th></tr></thead><tbody></tbody></table></div></div>"#);
+        MovableCut(out)
+    }
+}
+
+/// For 1, 2, 3… pieces, the height midway between the last merge kept and the first undone.
+fn cut_heights(top: &Top) -> Vec<f64> {
+    let floor = top.tips().iter().map(|tip| tip.height).fold(0.0, f64::max);
+    let joins = top.nodes[top.tips().len()..].iter().map(|node| node.height);
+    let levels: Vec<f64> = [floor].into_iter().chain(joins).chain([f64::INFINITY]).collect();
+    levels.windows(2).rev().map(|pair| pair[0] / 2.0 + pair[1] / 2.0).collect()
+}
+
+fn array(items: impl Iterator<Item = impl Display>) -> String {
+    format!("[{}]", items.map(|item| item.to_string()).collect::<Vec<_>>().join(","))
+}
+
+fn data(plot: &Plot, top: &Top, cuts: &[f64], min_size: u64) -> String {
+    let x = |height: f64| format!("{:.2}", plot.heights.at(height));
+    let fields = [
+        ("sizes", array(top.tips().iter().map(|tip| tip.size))),
+        ("firsts", array(top.tips().iter().map(|tip| tip.first))),
+        ("merges", array(top.joins.iter().map(|(left, right)| format!("[{left},{right}]")))),
+        ("mergeX", array(top.families().map(|(node, ..)| x(top.nodes[node].height)))),
+        ("cutX", array(cuts.iter().map(|&height| x(height)))),
+        ("minSize", min_size.to_string()),
+        ("top", plot.first_y.to_string()),
+        ("pitch", plot.pitch.to_string()),
+        ("markX", plot.mark_x.to_string()),
+        ("colours", array(PALETTE.iter().map(|colour| format!("\"{colour}\"")))),
+        ("trunk", format!("\"{TRUNK}\"")),
+        ("grey", format!("\"{GREY}\"")),
+    ];
+    format!("{{{}}}", fields.map(|(name, value)| format!("\"{name}\":{value}")).join(","))
+}

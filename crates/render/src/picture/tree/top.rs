@@ -1,0 +1,162 @@
+//! The part of a tree that is drawn: its last merges, with each subtree below them as one tip.
+//!
+//! One pass over the merges sums up every node, since a merge comes after its children. Nothing
+//! recurses, and the cost is linear in the leaves.
+
+use super::Merge;
+
+/// What a picture needs to know of a subtree.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub(crate) height: f64,
+    pub(crate) leaves: usize,
+    /// The rows that its leaves stand for.
+    pub(crate) size: u64,
+    /// Its lowest leaf.
+    pub(crate) first: usize,
+    /// The cluster of all its leaves; none if they differ.
+    pub(crate) cluster: Option<i32>,
+}
+
+impl Node {
+    fn join(self, other: Node, height: f64) -> Node {
+        Node {
+            height,
+            leaves: self.leaves + other.leaves,
+            size: self.size + other.size,
+            first: self.first.min(other.first),
+            cluster: self.cluster.filter(|_| self.cluster == other.cluster),
+        }
+    }
+}
+
+/// A whole tree with each node summed up.
+pub(crate) struct Summary<'a> {
+    merges: std::borrow::Cow<'a, [Merge]>,
+    nodes: Vec<Node>,
+    is_cut: bool,
+}
+
+impl<'a> Summary<'a> {
+    pub(crate) fn new(merges: &'a [Merge], clusters: &[i32], sizes: &[u64]) -> Self {
+        let leaf = |first| Node {
+            height: 0.0,
+            leaves: 1,
+            size: if sizes.is_empty() { 1 } else { sizes[first] },
+            first,
+            cluster: (!clusters.is_empty()).then(|| clusters[first]),
+        };
+        Self::above((0..=merges.len()).map(leaf).collect(), merges.into(), !clusters.is_empty())
+    }
+
+    fn above(mut nodes: Vec<Node>, merges: std::borrow::Cow<'a, [Merge]>, is_cut: bool) -> Self {
+        nodes.reserve_exact(merges.len());
+        for merge in merges.iter() {
+            nodes.push(nodes[merge.left].join(nodes[merge.right], merge.height));
+        }
+        Self { merges, nodes, is_cut }
+    }
+
+    fn leaves(&self) -> usize {
+        self.merges.len() + 1
+    }
+
+    pub(crate) fn root(&self) -> &Node {
+        &self.nodes[self.nodes.len() - 1]
+    }
+
+    /// Into how many pieces the last merges must be undone so that none mixes clusters.
+    pub(crate) fn pieces(&self) -> usize {
+        let mixed = self.nodes[self.leaves()..].iter().position(|node| node.cluster.is_none());
+        mixed.filter(|_| self.is_cut).map_or(1, |first| self.leaves() - first)
+    }
+
+    /// The same tree without the leaves of cluster -1.
+    fn assigned(&self) -> Summary<'static> {
+        let mut leaves = Vec::new();
+        let mut renumbered: Vec<Option<usize>> = Vec::with_capacity(self.nodes.len());
+        for leaf in &self.nodes[..self.leaves()] {
+            let stays = leaf.cluster != Some(-1);
+            renumbered.push(stays.then_some(leaves.len()));
+            leaves.extend(stays.then_some(*leaf));
+        }
+        let mut merges = Vec::new();
+        for merge in self.merges.iter() {
+            renumbered.push(match (renumbered[merge.left], renumbered[merge.right]) {
+                (Some(left), Some(right)) => {
+                    merges.push(Merge { left, right, height: merge.height });
+                    Some(leaves.len() + merges.len() - 1)
+                }
+                (left, right) => left.or(right),
+            });
+        }
+        Summary::above(leaves, merges.into(), true)
+    }
+
+    /// The nodes left when the last `pieces - 1` merges are undone, in drawing order.
+    pub(crate) fn order(&self, pieces: usize) -> Vec<usize> {
+        let first_undone = self.nodes.len() + 1 - pieces;
+        let mut order = Vec::with_capacity(pieces);
+        let mut waiting = vec![self.nodes.len() - 1];
+        while let Some(node) = waiting.pop() {
+            if node < first_undone {
+                order.push(node);
+            } else {
+                let merge = self.merges[node - self.leaves()];
+                waiting.extend([merge.right, merge.left]);
+            }
+        }
+        order
+    }
+
+    /// `tips` chooses how many to draw, from the leaves and the pieces of the cut.
+    pub(crate) fn top(&self, hide_unassigned: bool, tips: fn(usize, usize) -> usize) -> Top {
+        if hide_unassigned {
+            return self.assigned().top(false, tips);
+        }
+        let tips = tips(self.leaves(), self.pieces());
+        let drawn =
+            self.order(tips).into_iter().chain(self.nodes.len() + 1 - tips..self.nodes.len());
+        let drawn: Vec<usize> = drawn.collect();
+        let local: std::collections::HashMap<usize, usize> =
+            drawn.iter().copied().zip(0..).collect();
+        let last_merges = &self.merges[self.leaves() - tips..];
+        Top {
+            nodes: drawn.iter().map(|&node| self.nodes[node]).collect(),
+            joins: last_merges
+                .iter()
+                .map(|merge| (local[&merge.left], local[&merge.right]))
+                .collect(),
+        }
+    }
+}
+
+/// A small tree: the tips in drawing order, then the joins in the order they were made.
+pub(crate) struct Top {
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) joins: Vec<(usize, usize)>,
+}
+
+impl Top {
+    pub(crate) fn tips(&self) -> &[Node] {
+        &self.nodes[..=self.joins.len()]
+    }
+
+    pub(crate) fn root(&self) -> &Node {
+        &self.nodes[self.nodes.len() - 1]
+    }
+
+    /// Each join's node and its two children.
+    pub(crate) fn families(&self) -> impl Iterator<Item = (usize, usize, usize)> {
+        (self.joins.len() + 1..).zip(&self.joins).map(|(node, &(left, right))| (node, left, right))
+    }
+
+    /// Every node's place along the leaves: each join lies midway between its children.
+    pub(crate) fn places(&self, tips: impl Iterator<Item = f64>) -> Vec<f64> {
+        let mut places: Vec<f64> = tips.collect();
+        for &(left, right) in &self.joins {
+            places.push((places[left] + places[right]) / 2.0);
+        }
+        places
+    }
+}
