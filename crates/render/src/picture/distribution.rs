@@ -31,48 +31,62 @@ impl Distribution<'_> {
     /// Draws the histogram.
     pub fn draw(&self) -> Picture {
         let mut canvas = Canvas::new(self.title, WIDTH);
-        canvas.text((MARGIN, canvas.y + 26.0), self.unit, START.coloured(MUTED));
-        let top = canvas.y + 42.0;
-        let bottom = top + HEIGHT;
-        let up = Scale::covering(self.counts.iter().copied().chain([0.0]), bottom, top);
-        let mut ticks = up.ticks(32.0);
-        if self.counts.iter().all(|count| count.fract() == 0.0) {
-            ticks.retain(|(_, label)| !label.contains('.'));
-        }
-        let left =
-            MARGIN + widest(ticks.iter().map(|tick| tick.1.as_str()).chain([self.unit])) + 8.0;
+        let up =
+            |top: f64| Scale::covering(self.counts.iter().copied().chain([0.0]), top + HEIGHT, top);
+        let left = MARGIN + LINE + widest(self.ticks(&up(0.0)).iter().map(|tick| &tick.1)) + 12.0;
         let across = Scale::covering(
             self.edges.iter().chain(self.cuts).copied(),
             left,
             WIDTH - 2.0 * MARGIN,
         );
-        canvas.axis_up(&ticks, left, across.to);
+        let mut lines: Vec<f64> = self.cuts.iter().map(|&cut| across.at(cut)).collect();
+        self.cut_labels(&mut canvas, &lines);
+
+        let up = up(canvas.y + 6.0);
+        let bottom = up.from;
+        canvas.text(
+            (MARGIN + 5.0, bottom - HEIGHT / 2.0),
+            self.unit,
+            MIDDLE.coloured(MUTED).turned(-90),
+        );
+        canvas.axis_up(&self.ticks(&up), left, across.to);
         for (ends, &count) in
             self.edges.windows(2).zip(self.counts).filter(|(_, count)| **count > 0.0)
         {
             let (x, y) = (across.at(ends[0]), up.at(count).min(bottom - 1.0));
             canvas.rect((x, y), ((across.at(ends[1]) - x - 0.6).max(0.6), bottom - y), SKY);
         }
-        self.cuts(&mut canvas, &across, top - 12.0, bottom);
+        lines.dedup_by(|next, drawn| *next - *drawn < 1.0);
+        lines.into_iter().for_each(|x| canvas.dashed((x, canvas.y), (x, bottom), INK));
         canvas.axis_across(&across, bottom, 1.0);
         canvas.y = bottom + LINE + 12.0;
         canvas.note(self.note);
         canvas.finish()
     }
 
-    fn cuts(&self, canvas: &mut Canvas, across: &Scale, top: f64, bottom: f64) {
-        let mut lines: Vec<f64> = self.cuts.iter().map(|&cut| across.at(cut)).collect();
+    /// Whole counts get whole ticks.
+    fn ticks(&self, up: &Scale) -> Vec<(f64, String)> {
+        let whole = self.counts.iter().all(|count| count.fract() == 0.0);
+        up.ticks(32.0).into_iter().filter(|(_, label)| !(whole && label.contains('.'))).collect()
+    }
+
+    /// Labels stand level if they have room above their lines, and upright if not.
+    fn cut_labels(&self, canvas: &mut Canvas, lines: &[f64]) {
         let labels: Vec<String> = self.cuts.iter().map(|&cut| number(cut, Digits::Exact)).collect();
-        let pitch = widest(&labels) + 8.0;
+        let longest = widest(&labels);
+        let level = lines.windows(2).all(|pair| pair[1] - pair[0] >= longest + 8.0);
+        let (pitch, room, leader) =
+            if level { (longest + 8.0, LINE, 4.0) } else { (LINE, longest + 2.0, 18.0) };
+        let (style, lift) = if level { (MIDDLE, 8.0) } else { (START.turned(-90), 2.0) };
         let (low, high) = (MARGIN + pitch / 2.0, WIDTH - MARGIN - pitch / 2.0);
         let step = labels.len().div_ceil(((high - low) / pitch) as usize + 1).max(1);
         let places = spread(lines.iter().copied().step_by(step).collect(), pitch, low, high);
-        for ((label, &x), place) in labels.iter().zip(&lines).step_by(step).zip(places) {
-            canvas.text((place, top - 23.0), label, MIDDLE);
-            canvas.line(&[(place, top - 15.0), (place, top - 12.0), (x, top)], GREY, 1.0);
+        let y = canvas.y + room;
+        for ((label, &x), place) in labels.iter().zip(lines).step_by(step).zip(places) {
+            canvas.text((place, y - lift), label, style);
+            canvas.line(&[(place, y), (x, y + leader)], GREY, 1.0);
         }
-        lines.dedup_by(|next, drawn| *next - *drawn < 1.0);
-        lines.into_iter().for_each(|x| canvas.dashed((x, top), (x, bottom), INK));
+        canvas.y = y + leader;
     }
 }
 

@@ -25,8 +25,8 @@ impl Grid<'_> {
     pub(super) fn draw(&self, title: &str) -> Canvas {
         let columns = self.columns.len().max(1);
         let needed = widest(self.cells.iter().map(|cell| &cell.0)).max(30.0) + 10.0;
-        let level = widest(&self.columns) + 8.0;
-        let is_level = level <= needed || level * columns as f64 <= 720.0;
+        let level = widest(&self.columns) + 12.0;
+        let is_level = level <= needed || level * columns as f64 <= 760.0;
         let pitch = if is_level { needed.max(level) } else { needed }.min(WIDEST / columns as f64);
         let is_level = level <= pitch;
         let left = MARGIN + widest(self.rows.iter().map(|row| &row.0)) + 18.0;

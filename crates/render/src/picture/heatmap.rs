@@ -16,7 +16,7 @@ use crate::count;
 
 const MOST_LABELS: usize = 100;
 const MOST_BLOCKS: usize = 210;
-const MOST_TIPS: usize = 100;
+const COLLAPSED_TIPS: usize = 50;
 const ROW_TREE: f64 = 120.0;
 const COLUMN_TREE: f64 = 70.0;
 /// The cluster numbers and their strip.
@@ -98,7 +98,8 @@ impl<'a> Band<'a> {
     /// `point` turns a distance along the side and one away from the cells into a point.
     fn tree(&self, canvas: &mut Canvas, depth: f64, point: impl Fn(f64, f64) -> Point) {
         let Some(tree) = &self.tree else { return };
-        let top = tree.top(false, |leaves, _| leaves.min(MOST_TIPS));
+        let top = tree
+            .top(false, |leaves, _| if leaves <= MOST_LABELS { leaves } else { COLLAPSED_TIPS });
         let heights =
             Scale::covering(top.nodes.iter().map(|node| node.height).chain([0.0]), 0.0, depth);
         let mut before = 0.0;
@@ -132,7 +133,7 @@ impl<'a> Band<'a> {
 impl Heatmap<'_> {
     /// Draws the heatmap, in time linear in its values.
     pub fn draw(&self) -> Picture {
-        let (rows, columns) = (Band::new(self.rows, 26.0), Band::new(self.columns, 90.0));
+        let (rows, columns) = (Band::new(self.rows, 20.0), Band::new(self.columns, 105.0));
         let tree_end = MARGIN + if rows.tree.is_some() { ROW_TREE } else { 0.0 };
         let left = tree_end + 3.0;
         let right = left + columns.length();
@@ -203,13 +204,13 @@ impl Heatmap<'_> {
         sums.into_iter().map(|(sum, cells)| sum / cells).collect()
     }
 
-    /// A run of rows too thin to see is left out, and a number that would touch the last one too.
+    /// A run of rows too thin to see is left out, and so is a number that its run cannot hold.
     fn strip(&self, canvas: &mut Canvas, rows: &Band, (x, top): Point, number_x: f64) {
         if self.clusters.is_empty() {
             return;
         }
         canvas.text((number_x + 10.0, top - 9.0), "cluster", MIDDLE.coloured(MUTED));
-        let (mut y, mut last_number) = (top, f64::NEG_INFINITY);
+        let mut y = top;
         for run in rows.order.chunk_by(|&a, &b| self.clusters[a] == self.clusters[b]) {
             let (cluster, height) = (self.clusters[run[0]], rows.reach(run.len() as f64));
             let middle = y + height / 2.0;
@@ -219,9 +220,8 @@ impl Heatmap<'_> {
                 if cluster >= 0 && !rows.labels.is_empty() {
                     canvas.rect((number_x, y), (1.5, bar), colour::cluster(cluster));
                 }
-                if cluster >= 0 && middle - last_number >= 11.0 {
+                if cluster >= 0 && height >= 11.0 {
                     canvas.text((number_x + 6.0, middle), &cluster.to_string(), START.bold());
-                    last_number = middle;
                 }
             }
             y += height;

@@ -64,7 +64,7 @@ impl Profiles<'_> {
                 .collect(),
         };
         let mut canvas = grid.draw(self.title);
-        let key = "Numbers are means. Colours are standard deviations from the mean of all rows.";
+        let key = "Numbers are means. Colours are their z-scores among all rows.";
         canvas.colour_key(key, (-STRONGEST, STRONGEST), colour::diverging);
         if columns.len() < self.columns.len() {
             let all = count(self.columns.len() as u64);

@@ -60,7 +60,7 @@ impl Scale {
 }
 
 fn label(value: f64) -> String {
-    if value.fract() == 0.0 && (1e4..1e12).contains(&value.abs()) {
+    if value.fract() == 0.0 && (1e3..1e12).contains(&value.abs()) {
         format!("{}{}", if value < 0.0 { "-" } else { "" }, count(value.abs() as u64))
     } else {
         number(value, Digits::Exact)

@@ -5,6 +5,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::top::Node;
 use super::{Dendrogram, Top};
 use crate::harmless;
 use crate::picture::scale::Scale;
@@ -21,7 +22,13 @@ pub(super) fn draw(tree: &Dendrogram, top: &Top, cut: Option<f64>) -> Vec<String
     let all = top.nodes.iter().map(|node| node.height).chain(cut);
     let scale = Scale::covering(all, 0.0, (COLUMNS - 1) as f64);
     let column = |height: f64| scale.at(height).round() as usize;
-    let cells = branches(top, column);
+    // The cut keeps a column to itself, so that rounding never puts a merge on its wrong side.
+    let cut = cut.map(|height| column(height).clamp(1, COLUMNS - 2));
+    let cells = branches(top, |node| match (cut, node.cluster) {
+        (Some(cut), Some(0..)) => column(node.height).min(cut - 1),
+        (Some(cut), None) if !tree.clusters.is_empty() => column(node.height).max(cut + 1),
+        _ => column(node.height),
+    });
 
     let labels: Vec<String> =
         top.tips().iter().map(|tip| harmless(&tree.tip_label(tip)).into_owned()).collect();
@@ -30,7 +37,7 @@ pub(super) fn draw(tree: &Dendrogram, top: &Top, cut: Option<f64>) -> Vec<String
     let mut lines = vec![format!("{:label_width$}{heading}  {}", "", harmless(tree.axis))];
     for ((label, tip), row) in labels.iter().zip(top.tips()).zip(&cells) {
         let character = |(index, &directions): (usize, &usize)| match directions {
-            0 if cut.map(column) == Some(index) => '┊',
+            0 if cut == Some(index) => '┊',
             _ => BY_DIRECTIONS[directions],
         };
         let branches: String = row.iter().enumerate().map(character).collect();
@@ -43,14 +50,14 @@ pub(super) fn draw(tree: &Dendrogram, top: &Top, cut: Option<f64>) -> Vec<String
     lines
 }
 
-fn branches(top: &Top, column: impl Fn(f64) -> usize) -> Vec<[usize; COLUMNS]> {
+fn branches(top: &Top, column: impl Fn(&Node) -> usize) -> Vec<[usize; COLUMNS]> {
     let mut cells = vec![[0; COLUMNS]; top.tips().len()];
     cells.iter_mut().for_each(|row| row[0] = LEFT);
     let mut ends: Vec<(usize, usize)> = (0..cells.len()).map(|row| (row, 0)).collect();
     for (node, left, right) in top.families() {
         let (upper, lower) = (ends[left], ends[right]);
         // A merge below its child is drawn level with it: characters cannot show a line doubling back.
-        let x = column(top.nodes[node].height).max(upper.1).max(lower.1);
+        let x = column(&top.nodes[node]).max(upper.1).max(lower.1);
         for (row, start) in [upper, lower] {
             for step in start..x {
                 cells[row][step] |= RIGHT;

@@ -14,8 +14,7 @@ use plot::Plot;
 
 /// A tree with more leaves is drawn with its lower branches collapsed.
 const MOST_LEAVES: usize = 100;
-/// A collapsed tree shows this many branches more than its cut needs, within the two limits below.
-const SPARE_TIPS: usize = 30;
+/// A collapsed tree shows as many branches as its cut needs, within these two limits.
 const FEWEST_TIPS: usize = 40;
 const MOST_TIPS: usize = 200;
 const MOST_LEAVES_IN_CHARACTERS: usize = 50;
@@ -121,11 +120,7 @@ impl<'a> Dendrogram<'a> {
 }
 
 fn tips_to_draw(leaves: usize, pieces: usize) -> usize {
-    if leaves <= MOST_LEAVES {
-        leaves
-    } else {
-        (pieces + SPARE_TIPS).clamp(FEWEST_TIPS, MOST_TIPS).min(leaves)
-    }
+    if leaves <= MOST_LEAVES { leaves } else { pieces.clamp(FEWEST_TIPS, MOST_TIPS).min(leaves) }
 }
 
 fn clusters_in_words(clusters: u64) -> String {

@@ -8,6 +8,9 @@ use super::{Dendrogram, Top, clusters_in_words, tips_to_draw};
 use crate::markup::Markup;
 use crate::picture::colour::{GREY, PALETTE};
 
+/// How much deeper than the fitted cut the reader can go in a collapsed tree.
+const SPARE_TIPS: usize = 30;
+
 /// A dendrogram whose cut the reader of an HTML page moves by mouse or keyboard.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MovableCut(pub(crate) Markup);
@@ -19,7 +22,7 @@ impl Dendrogram<'_> {
     /// others are numbered in the order of their lowest leaves.
     pub fn movable_cut(&self, min_size: u64) -> MovableCut {
         let summary = self.summary();
-        let top = summary.top(false, tips_to_draw);
+        let top = summary.top(false, |leaves, pieces| tips_to_draw(leaves, pieces + SPARE_TIPS));
         let tips = top.tips().len();
         let pieces = summary.pieces().min(tips);
         let mut plot = Plot::new(self, &top, None);
