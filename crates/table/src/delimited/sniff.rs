@@ -1,0 +1,417 @@
+//! Finds the separator, the header and the notes of a table from the rows at its two ends.
+
+use foldhash::HashMap;
+
+use super::records::{Records, Row};
+use crate::spelling::{self, number};
+use crate::{Decimal, Separator};
+
+/// Rows that are looked at, at either end.
+const SAMPLE: usize = 200;
+
+/// What a cell looks like, before anything is known about its column.
+#[derive(Clone, Copy, PartialEq)]
+enum Look {
+    Empty,
+    Missing,
+    Value,
+    Word,
+}
+
+/// A row that is not blank.
+struct Line {
+    /// Its index in the records.
+    index: usize,
+    looks: Vec<Look>,
+    /// Its cells that are not empty.
+    filled: usize,
+    after_blank: bool,
+}
+
+impl Line {
+    fn new(records: &Records, index: usize) -> Line {
+        let look = |cell: &str| match cell {
+            "" => Look::Empty,
+            _ if spelling::is_missing_value(cell) => Look::Missing,
+            _ if spelling::is_value(cell) => Look::Value,
+            _ => Look::Word,
+        };
+        let looks: Vec<_> = records.texts(records.rows[index]).map(|cell| look(&cell)).collect();
+        let filled = looks.iter().filter(|&&look| look != Look::Empty).count();
+        Line {
+            index,
+            looks,
+            filled,
+            after_blank: index > 0 && records.is_blank(records.rows[index - 1]),
+        }
+    }
+
+    fn look(&self, column: usize) -> Look {
+        self.looks.get(column).copied().unwrap_or(Look::Empty)
+    }
+
+    fn has(&self, look: Look) -> bool {
+        self.looks.contains(&look)
+    }
+}
+
+/// The first rows that are not blank; fewer of them if they are very wide.
+fn sample(records: &Records) -> Vec<usize> {
+    let mut cells = 0;
+    let rows = (0..records.rows.len())
+        .filter(|&index| !records.is_blank(records.rows[index]))
+        .take(SAMPLE);
+    let affordable = |&(count, index): &(usize, usize)| {
+        cells += records.rows[index].cells as usize;
+        count < 12 || cells < 20_000
+    };
+    rows.enumerate().take_while(affordable).map(|(_, index)| index).collect()
+}
+
+/// The commonest of some counts, the greatest on a tie, and how often it occurs.
+fn mode(counts: impl Iterator<Item = usize>) -> (usize, usize) {
+    let mut seen = HashMap::<usize, usize>::default();
+    counts.for_each(|count| *seen.entry(count).or_default() += 1);
+    seen.into_iter().max_by_key(|&(count, times)| (times, count)).unwrap_or((1, 0))
+}
+
+/// The separator that gives the most rows of one width. `None` means a single column.
+pub(super) fn separator(records: &mut Records, first_line: usize) -> Option<Separator> {
+    let mut best = (0, None);
+    // Commas and spaces also occur within cells, so they lose ties.
+    for candidate in
+        [Separator::TAB, Separator::SEMICOLON, Separator::BAR, Separator::COMMA, Separator::SPACE]
+    {
+        if memchr::memchr(candidate.0, &records.bytes).is_none() {
+            continue;
+        }
+        records.split(candidate, false);
+        records.rows.retain(|row| row.line as usize >= first_line);
+        let sample = sample(records);
+        let rows: Vec<Row> = sample.iter().map(|&index| records.rows[index]).collect();
+        let (width, times) =
+            mode(rows.iter().map(|row| row.cells as usize).filter(|&cells| cells > 1));
+        let split = rows.iter().filter(|row| row.cells > 1).count();
+        let Some(first) = rows.iter().position(|row| row.cells as usize == width) else { continue };
+        // R leaves the row names out of the header.
+        let short_header = first > 0 && width > 2 && rows[first - 1].cells as usize == width - 1;
+        let score = times + usize::from(short_header);
+        if score <= best.0 || split * 3 < rows.len() {
+            continue;
+        }
+        let whole = |row: &Row| {
+            std::str::from_utf8(&records.bytes[row.span.range()])
+                .is_ok_and(|line| spelling::is_value(line.trim()))
+        };
+        // One column of `1,5` or `1 234`, under a name that the candidate does not split.
+        let one_column =
+            || rows[0].cells == 1 && rows.iter().filter(|row| row.cells > 1).all(whole);
+        let spaced_table = || {
+            let values =
+                sample.iter().filter(|&&index| Line::new(records, index).has(Look::Value)).count();
+            let regular = score * 10 >= (rows.len() - first) * 7
+                && (best.1.is_none() || score > best.0 + 1 || first == 0);
+            regular
+                && values * 2 >= times
+                && (first == 0 || width > 2 || !rows[first..].iter().all(whole))
+        };
+        let plausible = match candidate {
+            Separator::SPACE => {
+                !one_column()
+                    && spaced_table()
+                    && !(rows[0].cells == 1
+                        && width == 2
+                        && first == 1
+                        && !has_quotes(records, rows[0]))
+            }
+            Separator::COMMA => !one_column(),
+            _ => true,
+        };
+        if plausible {
+            best = (score, Some(candidate));
+        }
+    }
+    best.1
+}
+
+fn has_quotes(records: &Records, row: Row) -> bool {
+    records.is_quoted(records.span(&row, 0))
+}
+
+/// Where the table begins.
+pub(super) struct Top {
+    /// The index of its first row in the records.
+    pub row: usize,
+    pub is_header: bool,
+    pub width: usize,
+    /// The header has no cell over the first column, as R writes row names.
+    pub row_names: bool,
+}
+
+/// What the first rows say about each column.
+pub(super) struct Head {
+    lines: Vec<Line>,
+    width: usize,
+}
+
+impl Head {
+    pub(super) fn new(records: &Records) -> Head {
+        let lines: Vec<_> =
+            sample(records).into_iter().map(|index| Line::new(records, index)).collect();
+        let (width, _) = mode(lines.iter().map(|line| line.looks.len()).filter(|&cells| cells > 1));
+        // A few long rows in a single column are errors, not columns.
+        let split = lines.iter().filter(|line| line.looks.len() > 1).count();
+        Head { width: if split * 3 < lines.len() { 1 } else { width }, lines }
+    }
+
+    /// Which columns hold mostly numbers or dates, from the `from`th line down.
+    fn valued(&self, from: usize) -> Vec<bool> {
+        let mut balance = vec![0; self.width];
+        for line in self.lines.iter().skip(from) {
+            for (balance, &look) in balance.iter_mut().zip(&line.looks) {
+                *balance += i32::from(look == Look::Value) - i32::from(look == Look::Word);
+            }
+        }
+        balance.into_iter().map(|balance| balance > 0).collect()
+    }
+
+    /// The cells by which a line is shifted against the rows: 1 if it could be R's header, else 0.
+    fn shift(&self, at: usize) -> usize {
+        let line = &self.lines[at];
+        let full_below = self.lines.get(at + 1).is_some_and(|next| next.looks.len() == self.width);
+        // Rows that merely end in a separator have nothing in their last cell.
+        let last_used = self.lines[at + 1..]
+            .iter()
+            .filter(|line| line.look(self.width - 1) != Look::Empty)
+            .count();
+        usize::from(line.looks.len() + 1 == self.width && full_below && last_used > 0)
+    }
+
+    /// Whether a line has a word over a column of numbers or dates.
+    fn names_values(&self, at: usize) -> bool {
+        let valued = self.valued(at + 1);
+        self.lines[at]
+            .looks
+            .iter()
+            .zip(&valued[self.shift(at)..])
+            .any(|(&look, &valued)| valued && look == Look::Word)
+    }
+
+    /// The first line that is about as full as the rows under it, or a later one that is more of a header.
+    fn first_line(&self, records: &Records) -> usize {
+        let mut filled: Vec<usize> = self.lines.iter().map(|line| line.filled).collect();
+        filled.sort_unstable();
+        let usual = filled[filled.len() * 3 / 4];
+        let is_full = |at: usize| {
+            let line = &self.lines[at];
+            let unnamed = usize::from(
+                line.look(0) == Look::Empty
+                    || (self.shift(at) == 1 && line.filled == line.looks.len()),
+            );
+            let is_comment = line.looks.len() < self.width
+                && records.bytes[records.rows[line.index].span.range()].starts_with(b"#");
+            !is_comment && (line.filled * 2 > usual || line.filled + unnamed >= usual)
+        };
+        let mut at = (0..self.lines.len()).find(|&at| is_full(at)).unwrap_or(0);
+        // Two tiers of names, or a title with a separator in it: the header is the last line of words.
+        loop {
+            let is_title = |next: usize| {
+                let (line, below) = (&self.lines[at], &self.lines[next]);
+                let fuller = below.filled > line.filled
+                    || (below.after_blank && below.filled == line.filled);
+                let valued = self.valued(next + 1);
+                let named = below
+                    .looks
+                    .iter()
+                    .zip(&valued)
+                    .filter(|&(&look, &valued)| valued && look == Look::Word)
+                    .count();
+                fuller
+                    && !below.has(Look::Value)
+                    && named > 0
+                    && named * 2 > valued.iter().filter(|&&valued| valued).count()
+            };
+            match (at + 1..self.lines.len().min(at + 8)).find(|&next| is_title(next)) {
+                Some(next)
+                    if self.lines[at + 1..next]
+                        .iter()
+                        .all(|line| line.filled < self.lines[next].filled) =>
+                {
+                    at = next
+                }
+                _ => break,
+            }
+        }
+        // A header that names few of its columns is still the header if nothing else is.
+        let sparse_header =
+            at > 0 && !self.lines[at].after_blank && self.lines[at - 1].looks.len() >= self.width;
+        if sparse_header && !self.is_header(records, at) && self.names_values(at - 1) {
+            at - 1
+        } else {
+            at
+        }
+    }
+
+    /// A line is data if it has numbers where the rows do, unless they are years or count the columns.
+    fn is_header(&self, records: &Records, at: usize) -> bool {
+        let line = &self.lines[at];
+        if !line.has(Look::Value) || self.names_values(at) || self.shift(at) == 1 {
+            return true;
+        }
+        let numbers = |line: &Line| -> Vec<f64> {
+            let cells = records.texts(records.rows[line.index]);
+            cells
+                .filter_map(|cell| number::read(&cell, Decimal::Point))
+                .map(|number| number.value)
+                .collect()
+        };
+        let is_run = |numbers: &[f64]| {
+            numbers.len() > 1 && numbers.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
+        };
+        let are_years = |numbers: &[f64]| {
+            numbers.iter().all(|year| year.fract() == 0.0 && (1900.0..2100.0).contains(year))
+        };
+        let (first, below) =
+            (numbers(line), self.lines[at + 1..].iter().map(numbers).collect::<Vec<_>>());
+        let years = !first.is_empty()
+            && are_years(&first)
+            && first.is_sorted_by(|a, b| a < b)
+            && !below.iter().any(|row| !row.is_empty() && are_years(row));
+        let whole = below.iter().flatten().all(|number| number.fract() == 0.0);
+        let counted = is_run(&first)
+            && first[0] == 0.0
+            && (first.len() > 3 || !whole)
+            && !below.iter().any(|row| is_run(row));
+        let valued = self.valued(at + 1);
+        let over_words =
+            (0..self.width).all(|column| !valued[column] || line.look(column) != Look::Value);
+        let dates = first.is_empty() && below.iter().any(|row| !row.is_empty());
+        let corner = line.look(0) == Look::Empty
+            && self.width > 1
+            && self.lines[at + 1..].iter().all(|line| line.look(0) != Look::Empty);
+        let corner = corner && self.lines[at + 1..].iter().all(|line| line.filled == self.width);
+        !below.is_empty() && (years || counted || over_words || dates || corner)
+    }
+
+    /// `given` is the header's index in the records, and `has_header` overrides the guess. `None` if all is blank.
+    pub(super) fn top(
+        &self,
+        records: &Records,
+        given: Option<usize>,
+        has_header: Option<bool>,
+    ) -> Option<Top> {
+        self.lines.first()?;
+        let at = match given {
+            Some(row) => self.lines.iter().position(|line| line.index == row)?,
+            None => self.first_line(records),
+        };
+        let is_header = has_header.unwrap_or_else(|| self.is_header(records, at));
+        let row_names = is_header && self.shift(at) == 1;
+        let line = &self.lines[at];
+        let width = if is_header {
+            line.looks.len() + usize::from(row_names)
+        } else {
+            self.width.max(line.looks.len())
+        };
+        Some(Top { row: line.index, is_header, width, row_names })
+    }
+
+    /// The decimal mark that more of the first cells insist on.
+    pub(super) fn decimal(&self, records: &Records) -> Decimal {
+        let cells = self.lines.iter().flat_map(|line| records.texts(records.rows[line.index]));
+        let votes = cells
+            .map(|cell| number::read_both(&cell))
+            .map(|[point, comma]| i32::from(comma.is_some()) - i32::from(point.is_some()));
+        if votes.sum::<i32>() > 0 { Decimal::Comma } else { Decimal::Point }
+    }
+
+    /// The index of the first of the notes under the table, given the last rows of the file.
+    ///
+    /// A note is a line of words that is mostly empty. So is a last row with missing values, so the first note must
+    /// also stand apart: by a blank row, by a word such as `Source`, or by prose where the rows have numbers.
+    pub(super) fn notes(&self, records: &Records, width: usize) -> Option<usize> {
+        let valued = self.valued(1);
+        let mut first = None;
+        for index in (0..records.rows.len())
+            .rev()
+            .filter(|&index| !records.is_blank(records.rows[index]))
+            .take(SAMPLE)
+        {
+            let line = Line::new(records, index);
+            let Some(column) = line.looks.iter().position(|&look| look != Look::Empty) else {
+                continue;
+            };
+            let text = records.text(records.span(&records.rows[index], column));
+            let is_word = line.look(column) == Look::Word;
+            let labelled = is_word && is_note_label(&text);
+            let in_values = valued.get(column) == Some(&true);
+            let sparse = line.filled * 2 <= width && (line.filled == 1 || !line.has(Look::Value));
+            let prose = text.split_whitespace().count() > 2 && line.filled == 1;
+            let apart = if width == 1 {
+                labelled && in_values
+            } else {
+                let short = line.looks.len() < width;
+                (labelled && (sparse || short || line.after_blank))
+                    || (is_word && (sparse || short && !line.has(Look::Value)) && line.after_blank)
+                    || (is_word && prose && (in_values || line.looks.len() == 1))
+            };
+            if apart {
+                first = Some(index);
+            } else if !(is_word && (sparse || line.looks.len() < width || width == 1 && in_values))
+            {
+                return first;
+            }
+        }
+        // With no row of data above them, they are the data.
+        None
+    }
+}
+
+fn is_note_label(text: &str) -> bool {
+    const LABELS: [&str; 20] = [
+        "source",
+        "sources",
+        "note",
+        "notes",
+        "sumber",
+        "catatan",
+        "keterangan",
+        "quelle",
+        "anmerkung",
+        "fuente",
+        "fonte",
+        "nota",
+        "champ",
+        "lecture",
+        "generated",
+        "exported",
+        "注",
+        "备注",
+        "来源",
+        "数据来源",
+    ];
+    let word = text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let is_label = LABELS.contains(&word.to_lowercase().as_str());
+    let counts_rows =
+        text.starts_with('(') && (text.ends_with(" rows)") || text.ends_with(" rows affected)"));
+    (is_label && (text.contains([':', '：']) || text.split_whitespace().count() > 2))
+        || counts_rows
+        || ["* ", "*)", "# ", "©"].iter().any(|mark| text.starts_with(mark))
+}
+
+/// Whether a row's label says that it sums the others.
+pub(super) fn is_total(label: &str) -> bool {
+    const LABELS: [&str; 10] = [
+        "total",
+        "totals",
+        "grand total",
+        "sum",
+        "jumlah",
+        "summe",
+        "gesamt",
+        "totale",
+        "合计",
+        "总计",
+    ];
+    LABELS.contains(&label.trim_end_matches(':').to_lowercase().as_str())
+}

@@ -1,0 +1,340 @@
+//! The pass that opens a text file: it counts the rows, takes a census of each column and caches the numbers.
+
+use std::sync::Mutex;
+
+use super::decode::{self, Text};
+use super::part::{self, Plan};
+use super::records::Records;
+use super::{Delimited, Described, Segment, sniff};
+use crate::cache::Cache;
+use crate::parallel::{self, Meter};
+use crate::reader::{Form, Opened};
+use crate::spelling::census::{self, Census, Position, Remark, Verdict};
+use crate::spelling::number::shape;
+use crate::store::Store;
+use crate::{
+    Decimal, Error, Field, Format, Kind, Layout, Notice, Progress, ReadOptions, Result, input,
+    limits, names,
+};
+
+pub(crate) fn open(
+    stores: Vec<Store>,
+    options: &ReadOptions,
+    progress: Progress,
+) -> Result<Opened<'static>> {
+    let (room, meter) = (input::room(options) / stores.len(), Meter::new(progress, 1));
+    let parts = stores
+        .into_iter()
+        .map(|store| decode::decode(store, options.encoding.as_deref(), room, &meter));
+    open_text(parts.collect::<Result<_>>()?, false, options, progress)
+}
+
+/// Opens decoded text, of which there is at least one part.
+pub(crate) fn open_text(
+    texts: Vec<Text>,
+    sheet: bool,
+    options: &ReadOptions,
+    progress: Progress,
+) -> Result<Opened<'static>> {
+    let empty = Error::Empty { path: texts[0].store.path.clone() };
+    let (parts, plans) = plan_parts(texts, sheet, options, progress)?;
+    let Some(Plan { dialect, guess, .. }) = plans.first() else { return Err(empty) };
+    let segments = plans.iter().enumerate().flat_map(|(part, plan)| {
+        plan.blocks.iter().map(move |bytes| Segment {
+            part,
+            bytes: bytes.clone(),
+            lines: plan.lines,
+            rows: 0,
+        })
+    });
+    let (dialect, segments) = (dialect.clone(), segments.collect::<Vec<_>>());
+    let cache = Cache::new(segments.len(), options.memory);
+    let mut file = Delimited {
+        parts,
+        dialect,
+        decimal: Decimal::Point,
+        segments,
+        columns: Vec::new(),
+        spare: Mutex::default(),
+    };
+
+    let (censuses, counts) = file.survey(*guess, &cache, progress)?;
+    let mut notices = file.count_rows(&counts, &plans)?;
+    let verdicts =
+        census::decide(&censuses, Some(file.dialect.separator).filter(|_| !sheet), options);
+    let header =
+        |cell: usize| file.dialect.header.as_ref().map(|header| header.names[cell].clone());
+    let is_field = |cell: usize| {
+        censuses[cell].written > 0 || header(cell).is_some_and(|name| !name.is_empty())
+    };
+    let used: Vec<(usize, Verdict)> =
+        verdicts.into_iter().enumerate().filter(|&(cell, _)| is_field(cell)).collect();
+    let fields = names::fields(
+        used.iter().map(|(cell, verdict)| (header(*cell), verdict.kind)).collect(),
+        &mut notices,
+    );
+    file.describe(used, &fields, *guess, &cache, &mut notices);
+    if file.dialect.header.is_none() && !options.no_header {
+        notices.insert(0, Notice::NoHeader);
+    }
+
+    let layout = Layout {
+        format: Format::Csv,
+        encoding: (!sheet).then(|| file.parts[0].encoding.name()),
+        separator: Some(file.dialect.separator).filter(|_| !sheet && file.dialect.separator_seen),
+        decimal: Some(file.decimal),
+        header_row: file.dialect.header.as_ref().map(|header| header.line),
+        ..Layout::default()
+    };
+    let segments = file.segments.iter().map(|segment| segment.rows).collect();
+    Ok(Opened { reader: Box::new(file), cache, segments, fields, layout, notices })
+}
+
+/// The parts that are not blank, and their plans.
+fn plan_parts(
+    texts: Vec<Text>,
+    sheet: bool,
+    options: &ReadOptions,
+    progress: Progress,
+) -> Result<(Vec<Text>, Vec<Plan>)> {
+    let meter = Meter::new(progress, 1);
+    let (mut parts, mut plans) = (Vec::<Text>::new(), Vec::<Plan>::new());
+    for text in texts {
+        let like = plans.first().map(|plan| &plan.dialect);
+        let Some(plan) = part::plan(&text, sheet, like, options, &meter)? else { continue };
+        let columns = |dialect: &part::Dialect| {
+            (dialect.width, dialect.header.as_ref().map(|header| header.names.clone()))
+        };
+        if like.is_some_and(|like| columns(like) != columns(&plan.dialect)) {
+            return Err(Error::UnlikeParts {
+                path: text.store.path,
+                first: parts[0].store.path.clone(),
+            });
+        }
+        parts.push(text);
+        plans.push(plan);
+    }
+    Ok((parts, plans))
+}
+
+/// What the survey finds in one segment. Lines are counted from its start.
+#[derive(Default)]
+struct Count {
+    segment: usize,
+    rows: usize,
+    lines: usize,
+    blank: usize,
+    short: usize,
+    first_short: Option<usize>,
+    /// The line and width of the first row with too many cells.
+    long: Option<(usize, usize)>,
+    open_quote: Option<usize>,
+}
+
+impl Delimited {
+    fn survey(
+        &self,
+        guess: Decimal,
+        cache: &Cache,
+        progress: Progress,
+    ) -> Result<(Vec<Census>, Vec<Count>)> {
+        let width = self.dialect.width;
+        let meter = Meter::new(progress, self.segments.len());
+        let empty = || (vec![Census::default(); width], Vec::new());
+        let found = parallel::fold(self.segments.len(), &empty, &|(censuses, counts), segment| {
+            self.split(segment, |records, blank| {
+                counts.push(self.count(records, segment, blank)?);
+                for (cell, census) in
+                    censuses.iter_mut().enumerate().filter(|_| !records.rows.is_empty())
+                {
+                    let numbers = self.take_census(records, segment, cell, guess, census);
+                    if !census.is_wordy() {
+                        cache.offer(segment, (cell, Form::As(Kind::Numbers)), numbers.into());
+                    }
+                }
+                meter.advance(1)
+            })
+        })?;
+        let (mut censuses, mut counts) = empty();
+        for (more_censuses, more_counts) in found {
+            censuses.iter_mut().zip(more_censuses).for_each(|(census, more)| census.merge(more));
+            counts.extend(more_counts);
+        }
+        counts.sort_by_key(|count| count.segment);
+        Ok((censuses, counts))
+    }
+
+    fn count(&self, records: &Records, segment: usize, blank: usize) -> Result<Count> {
+        let (width, open_quote) =
+            (self.dialect.width, records.open_quote.map(|line| line as usize));
+        let mut count = Count {
+            segment,
+            rows: records.rows.len(),
+            lines: records.lines as usize,
+            blank,
+            open_quote,
+            ..Count::default()
+        };
+        let mut absent = 0;
+        for &row in records.rows.iter().filter(|row| row.cells as usize != width) {
+            let (line, cells) = (row.line as usize, row.cells as usize);
+            absent += width.saturating_sub(cells);
+            // A header that ends in a separator has a last column that no row needs.
+            let named =
+                |header: &part::Header| header.names[cells..].iter().any(|name| !name.is_empty());
+            if cells < width && width > 1 && self.dialect.header.as_ref().is_none_or(named) {
+                count.short += 1;
+                count.first_short.get_or_insert(line);
+            } else if cells > width && records.texts(row).skip(width).any(|cell| !cell.is_empty()) {
+                count.long.get_or_insert((line, cells));
+            }
+            if absent > limits::ABSENT_CELLS {
+                let what = "what the rows lack of the header's width".to_owned();
+                return Err(Error::Limit { what, limit: limits::ABSENT_CELLS, unit: "cells" });
+            }
+        }
+        Ok(count)
+    }
+
+    /// Adds one column of a segment to its census, and gives its numbers under the mark `guess`.
+    fn take_census(
+        &self,
+        records: &Records,
+        segment: usize,
+        cell: usize,
+        guess: Decimal,
+        census: &mut Census,
+    ) -> Vec<f64> {
+        let sheet = self.dialect.sheet;
+        let mark = if sheet { b'.' } else { guess.byte() };
+        let (mut plain, mut decimals) = (0, 0);
+        let numbers = records.rows.iter().map(|row| {
+            let span = records.span(row, cell);
+            if span.start == span.end {
+                return f64::NAN;
+            }
+            match records.plain(span, mark, sheet) {
+                // The first number of each shape goes the long way, which keeps examples of it.
+                Some((value, found)) if found & !census.shapes == 0 => {
+                    plain += 1;
+                    decimals += usize::from(found & shape::DECIMAL != 0);
+                    value
+                }
+                new => {
+                    census.shapes |= new.map_or(0, |(_, found)| found);
+                    census.add(
+                        &records.text(span),
+                        sheet && !records.is_quoted(span),
+                        guess,
+                        (segment, row.line as usize),
+                    )
+                }
+            }
+        });
+        let numbers = numbers.collect();
+        census.add_like(plain, if sheet { 0 } else { decimals }, guess);
+        numbers
+    }
+
+    /// Gives each segment its rows and first line, and reports the rows that are out of the ordinary.
+    fn count_rows(&mut self, counts: &[Count], plans: &[Plan]) -> Result<Vec<Notice>> {
+        for (index, count) in counts.iter().enumerate() {
+            self.segments[index].rows = count.rows;
+            if index > 0 && self.segments[index - 1].part == self.segments[index].part {
+                self.segments[index].lines =
+                    self.segments[index - 1].lines + counts[index - 1].lines;
+            }
+            if let Some((line, cells)) = count.long {
+                return Err(Error::LongRow {
+                    place: self.locate((index, line)),
+                    cells,
+                    expected: self.dialect.width,
+                });
+            }
+            if let Some(line) = count.open_quote {
+                return Err(Error::OpenQuote { place: self.locate((index, line)) });
+            }
+        }
+        let mut notices = Vec::new();
+        notices.extend(
+            self.parts
+                .iter()
+                .find(|text| text.guessed)
+                .map(|text| Notice::GuessedEncoding { encoding: text.encoding.name() }),
+        );
+        for (part, plan) in plans.iter().enumerate() {
+            notices.extend(plan.titles.as_ref().map(|titles| Notice::TitleRows {
+                rows: titles.rows,
+                first: titles.first.clone(),
+            }));
+            if let (Some(notes), Some(last)) =
+                (&plan.notes, self.segments.iter().rposition(|segment| segment.part == part))
+            {
+                let place = self.locate((last, counts[last].lines));
+                notices.push(Notice::Notes { rows: notes.rows, place, first: notes.first.clone() });
+            }
+        }
+        let blank = counts.iter().map(|count| count.blank).sum();
+        notices.extend((blank > 1).then_some(Notice::BlankRows { rows: blank }));
+        let first_short: Option<Position> =
+            counts.iter().find_map(|count| Some((count.segment, count.first_short?)));
+        if let (Some(first), false) = (first_short, self.dialect.sheet) {
+            notices.push(Notice::ShortRows {
+                rows: counts.iter().map(|count| count.short).sum(),
+                first: self.locate(first),
+            });
+        }
+        if let Some(last) = counts.iter().rposition(|count| count.rows > 0) {
+            notices.extend(self.reread(last, |records| {
+                let row = records.rows[records.rows.len() - 1];
+                let label = records
+                    .texts(row)
+                    .find(|cell| !cell.is_empty())
+                    .filter(|label| sniff::is_total(label));
+                Ok(label.map(|label| Notice::TotalRow {
+                    place: self.locate((last, row.line as usize)),
+                    label: label.into(),
+                }))
+            })?);
+        }
+        Ok(notices)
+    }
+
+    /// Settles the columns, and drops cached numbers that were read with the wrong mark or belong to text.
+    fn describe(
+        &mut self,
+        used: Vec<(usize, Verdict)>,
+        fields: &[Field],
+        guess: Decimal,
+        cache: &Cache,
+        notices: &mut Vec<Notice>,
+    ) {
+        let mut cached = vec![None; self.dialect.width];
+        let mut commas = 0;
+        for (index, ((cell, mut verdict), field)) in used.into_iter().zip(fields).enumerate() {
+            if verdict.kind == Kind::Numbers {
+                cached[cell] = (verdict.decimal == guess || !verdict.marked).then_some(index);
+                commas += i32::from(verdict.marked)
+                    * if verdict.decimal == Decimal::Comma { 1 } else { -1 };
+            }
+            let column = field.name.clone();
+            notices.extend(verdict.remark.take().map(|remark| match remark {
+                Remark::Mixed { words, first } => Notice::MixedColumn {
+                    column,
+                    words,
+                    place: self.locate(first.position),
+                    value: first.text,
+                },
+                Remark::Grouped(example) => Notice::GroupedDigits { column, value: example.text },
+                Remark::Inexact(example) => Notice::LostPrecision { column, value: example.text },
+            }));
+            self.columns.push(Described { name: field.name.clone(), cell, verdict });
+        }
+        cache.renumber(&cached);
+        // Where no number has a mark, semicolons suggest a spreadsheet that wants commas.
+        let suggested =
+            guess == Decimal::Comma || self.dialect.separator == crate::Separator::SEMICOLON;
+        self.decimal =
+            if commas > 0 || (commas == 0 && suggested) { Decimal::Comma } else { Decimal::Point };
+    }
+}

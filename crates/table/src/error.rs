@@ -1,0 +1,150 @@
+//! What can go wrong, and where.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use crate::Kind;
+
+/// The result of anything in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Where a row is, in the words of its source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// The part, if the source is a folder.
+    pub file: Option<PathBuf>,
+    /// The line or row, from 1.
+    pub number: usize,
+    /// Whether `number` counts lines of text, or else rows.
+    pub is_line: bool,
+}
+
+impl Place {
+    /// The place of the row with this index, from 0, in a source that has no lines.
+    pub(crate) fn row(index: usize) -> Self {
+        Place { file: None, number: index + 1, is_line: false }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", if self.is_line { "line" } else { "row" }, self.number)?;
+        self.file.iter().try_for_each(|file| write!(f, " of {}", file.display()))
+    }
+}
+
+/// Why a table could not be read or written. Each message gives the cause and the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what each variant and field is")]
+pub enum Error {
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: io::Error },
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("{} holds no rows of data", path.display())]
+    Empty { path: PathBuf },
+    #[error("{} is damaged, or is not a table: {cause}", path.display())]
+    Damaged { path: PathBuf, cause: String },
+    #[error("{} is {what}; save it as CSV, xlsx or Parquet", path.display())]
+    Unsupported { path: PathBuf, what: &'static str },
+    #[error("{} needs the cargo feature `{feature}`, which this build lacks", path.display())]
+    FeatureOff { path: PathBuf, feature: &'static str },
+    #[error("{} changed while it was being read; run again once it is saved", path.display())]
+    Changed { path: PathBuf },
+    #[error("{} does not have the format and columns of {}; a folder must hold the parts of one table", path.display(), first.display())]
+    UnlikeParts { path: PathBuf, first: PathBuf },
+    #[error("{} is a folder within the folder of parts; name one folder of files, or save the table without partitions", path.display())]
+    NestedFolder { path: PathBuf },
+    #[error("{} holds NUL bytes, so it is not text; if it is UTF-16, set `encoding` to utf-16le", path.display())]
+    Binary { path: PathBuf },
+    #[error(
+        "{given:?} is not a separator; give one character, or comma, semicolon, tab, bar or space"
+    )]
+    UnknownSeparator { given: String },
+    #[error(
+        "{given:?} is not a known encoding; try utf-8, latin1, windows-1250, gbk, shift_jis or utf-16le"
+    )]
+    UnknownEncoding { given: String },
+    #[error("line {line} of {} is not valid {encoding}; name the right `encoding`, or mend the line", path.display())]
+    Undecodable { path: PathBuf, line: usize, encoding: &'static str },
+    #[error("there is no sheet {given:?}; the workbook has {}", list(sheets))]
+    UnknownSheet { given: String, sheets: Vec<String> },
+    #[error("`header-row` is {line}, but no row of names starts on that line")]
+    NoSuchHeader { line: usize },
+    #[error("the quote that opens a cell on {place} is never closed; close it, or remove it")]
+    OpenQuote { place: Place },
+    #[error(
+        "{place} has {cells} cells, but the table has {expected} columns; put quotes around a cell that holds the separator, or set `separator` or `header-row`"
+    )]
+    LongRow { place: Place, cells: usize, expected: usize },
+    #[error("{what} is over the limit of {limit} {unit}")]
+    Limit { what: String, limit: usize, unit: &'static str },
+    #[error("there is no column {given:?}; {}", match nearest { Some(name) => format!("did you mean {name:?}?"), None => format!("the columns are {}", list(columns)) })]
+    UnknownColumn { given: String, nearest: Option<String>, columns: Vec<String> },
+    #[error("{given:?} could be any of {}; spell it exactly", list(matches))]
+    AmbiguousColumn { given: String, matches: Vec<String> },
+    #[error(
+        "column {column:?} is read as {kind}, but {place} has {value:?}; correct or empty that cell, or `exclude` the column"
+    )]
+    Stray { column: String, kind: Kind, place: Place, value: String },
+    #[error(
+        "in {value:?} (column {column:?}, {place}) the mark could be a decimal mark or could group thousands; set `decimal` to point or comma"
+    )]
+    AmbiguousNumber { column: String, place: Place, value: String },
+    #[error(
+        "{value:?} (column {column:?}, {place}) could have the day or the month first; set `date-order` to day-first or month-first"
+    )]
+    AmbiguousDate { column: String, place: Place, value: String },
+    #[error(
+        "column {column:?} holds {what}, which can only be passed through to another Parquet file"
+    )]
+    Opaque { column: String, what: &'static str },
+    #[error("column {column:?} has {rows} rows, where {expected} are expected")]
+    UnequalColumns { column: String, rows: usize, expected: usize },
+    #[error("column {column:?} uses the code {code}, which has no entry")]
+    UnknownCode { column: String, code: u32 },
+    #[error("cannot tell which format {} should have; end its name in .csv, .tsv, .csv.gz, .xlsx or .parquet", path.display())]
+    UnknownEnding { path: PathBuf },
+    #[error(
+        "a worksheet holds at most {limit} {unit}, and this table needs {needed}; write CSV or Parquet instead"
+    )]
+    TooBigForXlsx { limit: usize, unit: &'static str, needed: usize },
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Error + Copy {
+        move |cause| Error::Read { path: path.to_owned(), cause }
+    }
+
+    pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Error + Copy {
+        move |cause| Error::Write { path: path.to_owned(), cause }
+    }
+
+    pub(crate) fn damaged(path: &Path, cause: impl fmt::Display) -> Error {
+        Error::Damaged { path: path.to_owned(), cause: cause.to_string() }
+    }
+}
+
+/// The first few names, quoted.
+pub(crate) fn list(names: &[String]) -> String {
+    const SHOWN: usize = 12;
+    let shown: Vec<_> =
+        names.iter().take(SHOWN).map(|name| format!("{:?}", excerpt(name))).collect();
+    let more = if names.len() > SHOWN {
+        format!(" and {} more", names.len() - SHOWN)
+    } else {
+        String::new()
+    };
+    shown.join(", ") + &more
+}
+
+/// As much of a cell as a message has room for.
+pub(crate) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}

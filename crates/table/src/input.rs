@@ -1,0 +1,119 @@
+//! From a path to the reader for its format. The content decides the format, not the name.
+
+use std::fs;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use crate::parallel::Meter;
+use crate::reader::Opened;
+use crate::store::{CHUNK, Cursor, Store};
+use crate::{Error, Format, Progress, ReadOptions, Result, delimited};
+
+/// The share of the budget for text that had to be unpacked or decoded.
+pub(crate) fn room(options: &ReadOptions) -> usize {
+    options.memory.map_or(usize::MAX, |memory| memory / 8)
+}
+
+pub(crate) fn open(
+    path: &Path,
+    options: &ReadOptions,
+    progress: Progress,
+) -> Result<Opened<'static>> {
+    let paths = if path.is_dir() { parts(path)? } else { vec![path.to_owned()] };
+    let meter = Meter::new(progress, 1);
+    let stores = paths.iter().map(|path| Store::open(path, room(options), &meter));
+    open_stores(path, stores.collect::<Result<_>>()?, options, progress)
+}
+
+pub(crate) fn open_bytes(
+    name: &Path,
+    bytes: Vec<u8>,
+    options: &ReadOptions,
+    progress: Progress,
+) -> Result<Opened<'static>> {
+    open_stores(name, vec![Store::memory(name, bytes)], options, progress)
+}
+
+fn open_stores(
+    path: &Path,
+    stores: Vec<Store>,
+    options: &ReadOptions,
+    progress: Progress,
+) -> Result<Opened<'static>> {
+    let name = if let [only] = &stores[..] { only.path.clone() } else { path.to_owned() };
+    let (files, room, meter) =
+        (stores.len(), room(options) / stores.len().max(1), Meter::new(progress, 1));
+    let (mut parts, mut format, mut gzip) = (Vec::<Store>::new(), None, false);
+    for mut store in stores {
+        if store.bytes(0, 2)? == [0x1f, 0x8b] {
+            let packed = BufReader::with_capacity(CHUNK, Cursor { store: &store, at: 0 });
+            store = Store::copy(
+                &store.path,
+                flate2::bufread::MultiGzDecoder::new(packed),
+                room,
+                &meter,
+            )?;
+            gzip = true;
+        }
+        if store.len == 0 {
+            continue;
+        }
+        let found = format_of(&store)?;
+        if *format.get_or_insert(found) != found || (found == Format::Xlsx && !parts.is_empty()) {
+            return Err(Error::UnlikeParts { path: store.path, first: parts[0].path.clone() });
+        }
+        parts.push(store);
+    }
+    let mut opened = match format {
+        None | Some(Format::Memory) => return Err(Error::Empty { path: name }),
+        Some(Format::Csv) => delimited::open(parts, options, progress)?,
+        Some(Format::Xlsx) => return Err(Error::FeatureOff { path: name, feature: "xlsx" }),
+        Some(Format::Parquet) => return Err(Error::FeatureOff { path: name, feature: "parquet" }),
+    };
+    if opened.segments.iter().all(|&rows| rows == 0) || opened.fields.is_empty() {
+        return Err(Error::Empty { path: name });
+    }
+    (opened.layout.files, opened.layout.gzip) = (files, gzip);
+    Ok(opened)
+}
+
+fn format_of(store: &Store) -> Result<Format> {
+    let what = match store.bytes(0, 8)?[..] {
+        [b'P', b'K', 3, 4, ..] => return Ok(Format::Xlsx),
+        // Text can begin with these letters too, but does not go on with a control character.
+        [b'P', b'A', b'R', b'1', 0x15 | 0x19, ..] => return Ok(Format::Parquet),
+        [b'P', b'A', b'R', b'1', ..] if store.bytes(store.len - 4, 4)? == b"PAR1" => {
+            return Ok(Format::Parquet);
+        }
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => "an old .xls workbook, or one with a password",
+        [b'%', b'P', b'D', b'F', ..] => "a PDF",
+        [0x28, 0xb5, 0x2f, 0xfd, ..]
+        | [0xfd, b'7', b'z', b'X', b'Z', ..]
+        | [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => "compressed, but not by gzip",
+        _ => return Ok(Format::Csv),
+    };
+    Err(Error::Unsupported { path: store.path.clone(), what })
+}
+
+/// The files of a folder by name, `part-2` before `part-10`, without Spark's `_SUCCESS` and `.crc` files.
+fn parts(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut parts = Vec::new();
+    for entry in fs::read_dir(folder).map_err(Error::reading(folder))? {
+        let entry = entry.map_err(Error::reading(folder))?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.starts_with(['.', '_']) {
+            continue;
+        }
+        if entry.path().is_dir() {
+            // Reading on would drop the columns that partitioned data keeps in the names of its folders.
+            return Err(Error::NestedFolder { path: entry.path() });
+        }
+        let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+        let key: Vec<_> = runs
+            .map(|run| (if run[0].is_ascii_digit() { run.len() } else { 0 }, run.to_vec()))
+            .collect();
+        parts.push((key, entry.path()));
+    }
+    parts.sort();
+    Ok(parts.into_iter().map(|(_, path)| path).collect())
+}

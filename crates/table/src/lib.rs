@@ -1,0 +1,62 @@
+//! Named columns, and the files that hold them: delimited text, xlsx and Parquet.
+//!
+//! A [`Source`] is a file, a folder of parts or a [`Table`] in memory. A job looks its columns up with
+//! [`Source::find`], passes over them as often as it needs with [`Source::scan`] (or takes them whole with
+//! [`Source::load`]), and adds its results to the rows with [`Source::write`]. What is written stays [`Staged`]
+//! until the job commits it.
+//!
+//! ```
+//! use dendrobin_table::{Column, Error, Kind, Source, Table, silent};
+//!
+//! let source = Source::from(Table::new(vec![Column::new("Age", vec![31.0, 45.0, 27.0])])?);
+//! let total = source.scan(
+//!     &[(source.find("age")?, Kind::Numbers)],
+//!     &silent,
+//!     || 0.0,
+//!     |total, block| {
+//!         *total += block.numbers(0).iter().sum::<f64>();
+//!         Ok::<_, Error>(())
+//!     },
+//!     |total, other| *total += other,
+//! )?;
+//! assert_eq!(total, 103.0);
+//! # Ok::<_, Error>(())
+//! ```
+
+mod cache;
+mod delimited;
+mod error;
+mod input;
+pub mod limits;
+mod memory;
+mod names;
+mod notice;
+mod options;
+mod parallel;
+mod reader;
+mod source;
+mod spelling;
+mod staged;
+mod store;
+mod summary;
+mod values;
+mod write;
+
+use std::ops::ControlFlow;
+
+pub use error::{Error, Place, Result};
+pub use notice::Notice;
+pub use options::{DateOrder, Decimal, Field, Format, Layout, ReadOptions, Separator};
+pub use source::{Block, Source};
+pub use staged::Staged;
+pub use summary::{Extent, Summary};
+pub use values::{Column, Kind, MISSING, MISSING_DATE, Table, Values};
+pub use write::{Entries, NewColumn, check_output};
+
+/// Hears the share of a pass that is done, from any thread, and can cancel it.
+pub type Progress<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
+
+/// A [`Progress`] that never cancels.
+pub fn silent(_: f64) -> ControlFlow<()> {
+    ControlFlow::Continue(())
+}

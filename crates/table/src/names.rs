@@ -1,0 +1,121 @@
+//! Column names: making them unique, finding them, and telling an identifier's.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::{Error, Field, Kind, Notice, Result};
+
+/// Fields with unique names. A header that is unique keeps its name, whatever names are made up for the others.
+pub(crate) fn fields(
+    columns: Vec<(Option<String>, Kind)>,
+    notices: &mut Vec<Notice>,
+) -> Vec<Field> {
+    let mut taken: HashSet<String> =
+        columns.iter().filter_map(|(header, _)| header.clone()).collect();
+    let mut last_suffix = HashMap::<String, usize>::default();
+    let mut fields = Vec::new();
+    for (index, (header, kind)) in columns.into_iter().enumerate() {
+        let given = header.as_ref().filter(|header| !header.is_empty());
+        let stem = given.cloned().unwrap_or_else(|| format!("x{index}"));
+        let mut name = stem.clone();
+        if given.is_none() || last_suffix.contains_key(&stem) {
+            while !taken.insert(name.clone()) {
+                let suffix =
+                    last_suffix.entry(stem.clone()).and_modify(|suffix| *suffix += 1).or_insert(2);
+                name = format!("{stem}_{suffix}");
+            }
+            notices.extend(
+                given.map(|header| Notice::Renamed { header: header.clone(), name: name.clone() }),
+            );
+        } else {
+            last_suffix.insert(stem, 1);
+        }
+        fields.push(Field { name, header, kind });
+    }
+    fields
+}
+
+/// Names for new columns that differ, in more than case, from the table's and from each other.
+pub(crate) fn unused<'n>(
+    fields: &[Field],
+    wanted: impl Iterator<Item = &'n str>,
+    notices: &mut Vec<Notice>,
+) -> Vec<String> {
+    let mut taken: HashSet<String> = fields.iter().map(|field| field.name.to_lowercase()).collect();
+    let mut names = Vec::new();
+    for wanted in wanted {
+        let (mut name, mut suffix) = (wanted.to_owned(), 1);
+        while !taken.insert(name.to_lowercase()) {
+            suffix += 1;
+            name = format!("{wanted}_{suffix}");
+        }
+        if suffix > 1 {
+            notices.push(Notice::NameTaken { wanted: wanted.to_owned(), name: name.clone() });
+        }
+        names.push(name);
+    }
+    names
+}
+
+pub(crate) fn find(fields: &[Field], given: &str) -> Result<usize> {
+    if let Some(exact) = fields.iter().position(|field| field.name == given) {
+        return Ok(exact);
+    }
+    let loose = |name: &str| name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let (wanted, all): (_, Vec<_>) =
+        (loose(given), fields.iter().map(|field| loose(&field.name)).collect());
+    let name = |index: usize| fields[index].name.clone();
+    let matches: Vec<usize> = (0..all.len()).filter(|&index| all[index] == wanted).collect();
+    match matches[..] {
+        [only] => Ok(only),
+        [] => {
+            let scores =
+                all.iter().map(|name| strsim::jaro_winkler(name, &wanted)).enumerate().rev();
+            let nearest =
+                scores.filter(|&(_, score)| score > 0.75).max_by(|a, b| a.1.total_cmp(&b.1));
+            let (nearest, columns) =
+                (nearest.map(|(index, _)| name(index)), (0..all.len()).map(name).collect());
+            Err(Error::UnknownColumn { given: given.to_owned(), nearest, columns })
+        }
+        _ => Err(Error::AmbiguousColumn {
+            given: given.to_owned(),
+            matches: matches.into_iter().map(name).collect(),
+        }),
+    }
+}
+
+/// Whether a header is like `ID`, `customer_id`, `CustomerID`, `SK_ID_CURR`, `No.` or pandas's `Unnamed: 0`.
+pub(crate) fn is_id_like(header: &str) -> bool {
+    const WHOLE: [&str; 16] = [
+        "",
+        "no",
+        "nr",
+        "nomor",
+        "index",
+        "idx",
+        "key",
+        "row",
+        "rownames",
+        "rownumber",
+        "rowid",
+        "unnamed0",
+        "indexlevel0",
+        "序号",
+        "编号",
+        "identifier",
+    ];
+    const LAST: [&str; 3] = ["no", "nr", "key"];
+    let lower = header.to_lowercase();
+    let words: Vec<&str> =
+        lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let camel = |stem: &str| stem.ends_with(|c: char| !c.is_uppercase());
+    WHOLE.contains(&words.concat().as_str())
+        || words.contains(&"id")
+        || words.last().is_some_and(|word| LAST.contains(word))
+        || ["ID", "Id"].iter().any(|ending| header.strip_suffix(ending).is_some_and(camel))
+        || [
+            "customer", "cust", "user", "client", "loan", "account", "member", "patient", "sample",
+            "order",
+        ]
+        .iter()
+        .any(|owner| lower.strip_suffix("id") == Some(owner))
+}

@@ -1,0 +1,157 @@
+//! What a caller can say about a file, and what was decided about it.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// Overrides for what is otherwise worked out from the file.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// A workbook's sheet, by name or by its number from 1. The default is the first visible one that holds anything.
+    pub sheet: Option<String>,
+    /// What stands between cells.
+    pub separator: Option<Separator>,
+    /// The decimal mark.
+    pub decimal: Option<Decimal>,
+    /// Which of day and month comes first in dates like 01/02/2024.
+    pub date_order: Option<DateOrder>,
+    /// A WHATWG encoding label, such as `latin1`, `gbk` or `utf-16le`.
+    pub encoding: Option<String>,
+    /// The line that holds the column names, from 1.
+    pub header_row: Option<usize>,
+    /// The file has no column names. They become `x0`, `x1`, ...
+    pub no_header: bool,
+    /// Bytes that reading and writing may hold. Columns that do not fit are read from the file again on each pass.
+    /// `None` is no limit.
+    pub memory: Option<usize>,
+    /// The size of the pieces that a file is read in. No result depends on it; tests set it.
+    pub block_bytes: Option<usize>,
+}
+
+/// What stands between the cells of delimited text. It parses from the character or from `comma`, `semicolon`,
+/// `tab`, `bar` and `space`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Separator(pub(crate) u8);
+
+impl Separator {
+    /// `,`
+    pub const COMMA: Self = Self(b',');
+    /// `;`
+    pub const SEMICOLON: Self = Self(b';');
+    /// A tab.
+    pub const TAB: Self = Self(b'\t');
+    /// `|`
+    pub const BAR: Self = Self(b'|');
+    /// Any run of spaces.
+    pub const SPACE: Self = Self(b' ');
+
+    const WORDS: [(Self, &str); 5] = [
+        (Self::COMMA, "comma"),
+        (Self::SEMICOLON, "semicolon"),
+        (Self::TAB, "tab"),
+        (Self::BAR, "bar"),
+        (Self::SPACE, "space"),
+    ];
+}
+
+impl FromStr for Separator {
+    type Err = crate::Error;
+
+    fn from_str(text: &str) -> crate::Result<Self> {
+        match text.as_bytes() {
+            b"\\t" => Ok(Self::TAB),
+            &[byte] if !byte.is_ascii_alphanumeric() && !b"\"\r\n\0".contains(&byte) => {
+                Ok(Self(byte))
+            }
+            _ => (Self::WORDS
+                .iter()
+                .find(|(_, word)| word.eq_ignore_ascii_case(text))
+                .map(|&(known, _)| known))
+            .ok_or_else(|| crate::Error::UnknownSeparator { given: text.to_owned() }),
+        }
+    }
+}
+
+impl fmt::Display for Separator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match Self::WORDS.iter().find(|(known, _)| known == self) {
+            Some((_, word)) => f.write_str(word),
+            None => write!(f, "{}", self.0 as char),
+        }
+    }
+}
+
+/// The decimal mark. The other of the two may group digits. It parses from the character or the word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+pub enum Decimal {
+    /// 1,234.5
+    #[strum(to_string = "point", serialize = ".")]
+    Point,
+    /// 1.234,5
+    #[strum(to_string = "comma", serialize = ",")]
+    Comma,
+}
+
+impl Decimal {
+    pub(crate) fn byte(self) -> u8 {
+        if self == Decimal::Point { b'.' } else { b',' }
+    }
+}
+
+/// How to read 01/02/2024.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum DateOrder {
+    /// The first of February.
+    DayFirst,
+    /// The second of January.
+    MonthFirst,
+}
+
+/// Where a table is stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Format {
+    /// A [`Table`](crate::Table).
+    #[default]
+    Memory,
+    /// Delimited text, whatever the separator.
+    Csv,
+    /// A workbook.
+    Xlsx,
+    /// Apache Parquet.
+    Parquet,
+}
+
+/// How a file was read. What does not apply to its format is `None`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Layout {
+    /// The format, which the content decides and not the name.
+    pub format: Format,
+    /// How many files were read: more than one for a folder of parts.
+    pub files: usize,
+    /// Whether the text was compressed.
+    pub gzip: bool,
+    /// The sheet's name.
+    pub sheet: Option<String>,
+    /// The encoding's name.
+    pub encoding: Option<&'static str>,
+    /// What stands between cells.
+    pub separator: Option<Separator>,
+    /// The decimal mark of most columns.
+    pub decimal: Option<Decimal>,
+    /// The line of the column names, from 1.
+    pub header_row: Option<usize>,
+}
+
+/// A column of a [`Source`](crate::Source).
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    /// A name that no other column has: an empty header becomes `x3` (by position, from 0), a repeated one `age_2`.
+    pub name: String,
+    /// The header as the file has it, without padding. `None` if the file has no header.
+    pub header: Option<String>,
+    /// What it holds.
+    pub kind: crate::Kind,
+}

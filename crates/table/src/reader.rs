@@ -1,0 +1,76 @@
+//! What every kind of source provides.
+//!
+//! A table is a list of segments that can be read independently: a megabyte of text, a Parquet row group, a slice of
+//! memory. A segment is read as one or more blocks, which are the same whichever columns are asked for.
+
+use crate::cache::Cache;
+use crate::delimited::Delimited;
+use crate::{Field, Kind, Layout, Notice, Place, Result, Values};
+
+/// How a column is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Form {
+    As(Kind),
+    /// As text that loses nothing: padding and marks such as `NA` stay, and names may repeat.
+    Verbatim,
+}
+
+/// The type that holds a column without loss in a file of another format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Storage {
+    Float,
+    /// Whole numbers that a double holds exactly.
+    Integer,
+    Date,
+    /// ISO 8601 dates and times without a zone, which are read verbatim.
+    Timestamp,
+    /// Mostly numbers, but with some, like `007`, that only text preserves.
+    Mixed,
+    Text,
+}
+
+/// The file behind a reader, for writers that can copy from it as it is.
+pub(crate) enum Original<'a> {
+    None,
+    Delimited(&'a Delimited),
+}
+
+/// Receives a block's number of rows and its columns.
+pub(crate) type Visit<'v> = &'v mut dyn FnMut(usize, Vec<Values>) -> Result<()>;
+
+pub(crate) trait Reader: Send + Sync {
+    /// Reads a segment's blocks in order. A cell that [`Reader::check`] objects to is read as missing.
+    fn read(&self, segment: usize, wanted: &[(usize, Form)], visit: Visit) -> Result<()>;
+
+    fn storage(&self, column: usize) -> Storage;
+
+    /// Fails if the column is already known not to be readable as `kind`.
+    fn check(&self, _column: usize, _kind: Kind) -> Result<()> {
+        Ok(())
+    }
+
+    /// Where a segment's row is, if there is more to say than its number.
+    fn place(&self, _segment: usize, _row: usize) -> Option<Place> {
+        None
+    }
+
+    /// The whole column, if it is in memory.
+    fn lend(&self, _column: usize) -> Option<Values<'_>> {
+        None
+    }
+
+    fn original(&self) -> Original<'_> {
+        Original::None
+    }
+}
+
+/// What opening a source finds.
+pub(crate) struct Opened<'a> {
+    pub reader: Box<dyn Reader + 'a>,
+    pub cache: Cache,
+    /// The number of rows in each segment.
+    pub segments: Vec<usize>,
+    pub fields: Vec<Field>,
+    pub layout: Layout,
+    pub notices: Vec<Notice>,
+}

@@ -1,0 +1,208 @@
+//! A table that can be passed over again and again, wherever it is stored.
+
+use std::path::Path;
+
+use crate::cache::Cache;
+use crate::memory::Memory;
+use crate::parallel::Meter;
+use crate::reader::{Form, Opened, Reader};
+use crate::{
+    Column, Error, Field, Kind, Layout, Notice, Place, Progress, ReadOptions, Result, Table, Values,
+};
+use crate::{input, names, parallel};
+
+/// Some consecutive rows of the columns that were asked for, in the order and kinds that were asked for.
+#[derive(Clone, Copy, Debug)]
+pub struct Block<'b> {
+    /// The index of the block's first row in the whole table.
+    pub first_row: usize,
+    /// The number of rows.
+    pub rows: usize,
+    /// The values.
+    pub columns: &'b [Values<'b>],
+}
+
+impl<'b> Block<'b> {
+    /// The `i`th column asked for. Panics unless it was asked for as numbers.
+    pub fn numbers(&self, i: usize) -> &'b [f64] {
+        self.columns[i].as_numbers().expect("the column was asked for as numbers")
+    }
+
+    /// The codes and names of the `i`th column asked for. Panics unless it was asked for as text.
+    pub fn text(&self, i: usize) -> (&'b [u32], &'b [String]) {
+        self.columns[i].as_text().expect("the column was asked for as text")
+    }
+}
+
+/// A file, a folder of parts or a [`Table`]. Columns are given by their index in [`Source::fields`].
+///
+/// Any column can be asked for as any [`Kind`]. As text, a file's cells are spelled as in the file. As numbers or
+/// dates, a cell that is neither that nor missing is an [`Error::Stray`].
+pub struct Source<'a> {
+    pub(crate) reader: Box<dyn Reader + 'a>,
+    pub(crate) cache: Cache,
+    /// The first row of each of the reader's segments, and then the number of rows.
+    pub(crate) starts: Vec<usize>,
+    fields: Vec<Field>,
+    layout: Layout,
+    notices: Vec<Notice>,
+}
+
+impl Source<'static> {
+    /// Opens a file or a folder of parts; `-` is standard input. Text and workbooks are read through once, since
+    /// kinds and spellings are decided from whole columns.
+    pub fn open(path: impl AsRef<Path>, options: &ReadOptions, progress: Progress) -> Result<Self> {
+        input::open(path.as_ref(), options, progress).map(Source::new)
+    }
+
+    /// Reads the content of a file that is already in memory. `name` is for messages.
+    pub fn from_bytes(
+        name: &str,
+        bytes: Vec<u8>,
+        options: &ReadOptions,
+        progress: Progress,
+    ) -> Result<Self> {
+        input::open_bytes(Path::new(name), bytes, options, progress).map(Source::new)
+    }
+}
+
+/// This neither copies nor reads the values.
+impl<'a> From<Table<'a>> for Source<'a> {
+    fn from(table: Table<'a>) -> Self {
+        Source::new(Memory::open(table))
+    }
+}
+
+impl<'a> Source<'a> {
+    fn new(Opened { reader, cache, segments, fields, layout, notices }: Opened<'a>) -> Self {
+        let mut starts = vec![0];
+        starts.extend(segments.iter().scan(0, |total, rows| {
+            *total += rows;
+            Some(*total)
+        }));
+        Source { reader, cache, starts, fields, layout, notices }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.starts[self.segments()]
+    }
+
+    /// The name and kind of each column. [`Source::summaries`] has their counts and ranges.
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    /// How the file was read.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// What the user should know about how the file was read.
+    pub fn notices(&self) -> &[Notice] {
+        &self.notices
+    }
+
+    /// The column with this name, or else the only one that has it despite case and padding.
+    pub fn find(&self, name: &str) -> Result<usize> {
+        names::find(&self.fields, name)
+    }
+
+    /// Where the row with this index is in the file, for a message. It may read a block of the file again.
+    pub fn place(&self, row: usize) -> Place {
+        let segment = self.starts.partition_point(|&start| start <= row) - 1;
+        let known = (segment < self.segments())
+            .then(|| self.reader.place(segment, row - self.starts[segment]));
+        known.flatten().unwrap_or_else(|| Place::row(row))
+    }
+
+    /// One pass over the columns `wanted`. Each thread starts an accumulator with `init` and `fold`s blocks into it;
+    /// then they are `merge`d. Blocks come in no fixed order. Of several errors, the earliest block's is returned.
+    ///
+    /// A table in memory is lent, not copied. A file's columns are kept for the next pass while they fit the budget.
+    pub fn scan<A: Send, E: From<Error> + Send>(
+        &self,
+        wanted: &[(usize, Kind)],
+        progress: Progress,
+        init: impl Fn() -> A + Sync,
+        fold: impl Fn(&mut A, Block) -> Result<(), E> + Sync,
+        mut merge: impl FnMut(&mut A, A),
+    ) -> Result<A, E> {
+        let wanted = self.checked(wanted)?;
+        let meter = Meter::new(progress, self.rows());
+        let accumulators = parallel::fold(self.segments(), &init, &|accumulator, segment| {
+            self.blocks(segment, &wanted, &meter, &mut |block| fold(accumulator, block))
+        })?;
+        let mut accumulators = accumulators.into_iter();
+        let mut all = accumulators.next().unwrap_or_else(init);
+        accumulators.for_each(|other| merge(&mut all, other));
+        Ok(all)
+    }
+
+    /// The whole of the columns `wanted`, whatever the budget. Those of a table in memory are lent.
+    pub fn load(&self, wanted: &[(usize, Kind)], progress: Progress) -> Result<Table<'_>> {
+        let lend = |&(column, kind): &(usize, Kind)| {
+            self.reader.lend(column).filter(|values| values.kind() == kind)
+        };
+        let unlent: Vec<_> =
+            wanted.iter().filter(|column| lend(column).is_none()).copied().collect();
+        let mut blocks = Vec::new();
+        if !unlent.is_empty() {
+            let keep = |blocks: &mut Vec<_>, block: Block| {
+                let owned: Vec<_> =
+                    block.columns.iter().map(|values| values.clone().into_owned()).collect();
+                blocks.push((block.first_row, owned.into_iter()));
+                Ok::<_, Error>(())
+            };
+            blocks = self.scan(&unlent, progress, Vec::new, keep, |all, more| all.extend(more))?;
+            blocks.sort_by_key(|&(first_row, _)| first_row);
+        }
+        let columns = wanted.iter().map(|pair @ &(column, kind)| {
+            let pieces = blocks.iter_mut().filter_map(|(_, columns)| columns.next());
+            let values = lend(pair).unwrap_or_else(|| Values::concat(kind, self.rows(), pieces));
+            Column::new(&self.fields[column].name, values)
+        });
+        Table::new(columns.collect())
+    }
+
+    pub(crate) fn segments(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// Fails if a column is known not to be readable as asked.
+    pub(crate) fn checked(&self, wanted: &[(usize, Kind)]) -> Result<Vec<(usize, Form)>> {
+        wanted
+            .iter()
+            .map(|&(column, kind)| {
+                self.reader.check(column, kind).map(|()| (column, Form::As(kind)))
+            })
+            .collect()
+    }
+
+    /// Shows `visit` the blocks of one segment, in order.
+    pub(crate) fn blocks<E: From<Error>>(
+        &self,
+        segment: usize,
+        wanted: &[(usize, Form)],
+        meter: &Meter,
+        visit: &mut dyn FnMut(Block) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut first_row = self.starts[segment];
+        let mut failure = None;
+        let result = self.cache.read(&*self.reader, segment, wanted, &mut |rows, columns| {
+            failure = visit(Block { first_row, rows, columns }).err();
+            first_row += rows;
+            if failure.is_some() { Err(Error::Cancelled) } else { meter.advance(rows) }
+        });
+        failure.map_or_else(|| Ok(result?), Err)
+    }
+}
+
+impl std::fmt::Debug for Source<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Source")
+            .field("rows", &self.rows())
+            .field("fields", &self.fields)
+            .finish_non_exhaustive()
+    }
+}

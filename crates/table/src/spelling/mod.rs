@@ -1,0 +1,32 @@
+//! How people spell numbers, dates and missing values, and how a whole column settles which spelling it uses.
+
+pub(crate) mod census;
+pub(crate) mod date;
+pub(crate) mod number;
+
+/// Whether a cell of a text column is missing. `None`, `-` and `?` are not: there they can be categories.
+pub(crate) fn is_missing_text(cell: &str) -> bool {
+    matches!(
+        cell,
+        "" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "NaN" | "nan" | "NULL" | "null" | "\\N"
+    )
+}
+
+/// Whether a cell of a column of numbers or dates is missing.
+pub(crate) fn is_missing_value(cell: &str) -> bool {
+    const WORDS: [&str; 15] = [
+        "na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat", "null", "(null)", "none", "nil",
+        "missing", "\\n", "#n/a",
+    ];
+    const SPREADSHEET_ERRORS: [&str; 7] =
+        ["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV"];
+    cell.len() <= 7
+        && (cell.chars().all(|c| matches!(c, '-' | '.' | '?' | '–' | '—' | '…'))
+            || WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell))
+            || SPREADSHEET_ERRORS.contains(&cell))
+}
+
+/// Whether a cell is a number or a date in any spelling.
+pub(crate) fn is_value(cell: &str) -> bool {
+    number::read_both(cell).iter().any(Option::is_some) || date::read(cell).is_some()
+}

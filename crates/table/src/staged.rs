@@ -1,0 +1,141 @@
+//! Files that appear whole or not at all.
+//!
+//! The content is written in the target's folder and then renamed over it. On Linux it has no name until then, so not
+//! even a killed process leaves anything behind.
+
+use std::fs::{self, File};
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::{Error, Notice, Result};
+
+/// A file that is written but not yet in its place. Dropping it discards it and leaves the target as it was.
+///
+/// A job with several outputs stages them all and then commits each.
+#[derive(Debug)]
+#[must_use = "the file is discarded unless it is committed"]
+pub struct Staged {
+    /// The path as it was given.
+    path: PathBuf,
+    pub(crate) file: File,
+    ending: Ending,
+    pub(crate) notices: Vec<Notice>,
+}
+
+/// How the content gets to its place.
+#[derive(Debug)]
+enum Ending {
+    Rename {
+        temporary: TempPath,
+        target: PathBuf,
+    },
+    #[cfg(target_os = "linux")]
+    Link {
+        target: PathBuf,
+    },
+    /// The target is a pipe or a device, which must not be replaced.
+    Copy,
+}
+
+impl Staged {
+    /// Stages a model file, a picture or a page.
+    pub fn bytes(path: impl AsRef<Path>, bytes: &[u8]) -> Result<Staged> {
+        let mut staged = Staged::create(path.as_ref())?;
+        staged.file.write_all(bytes).map_err(Error::writing(path.as_ref()))?;
+        Ok(staged)
+    }
+
+    pub(crate) fn create(path: &Path) -> Result<Staged> {
+        let (file, ending) = begin(path).map_err(Error::writing(path))?;
+        Ok(Staged { path: path.to_owned(), file, ending, notices: Vec::new() })
+    }
+
+    /// What the user should know about how the file was written.
+    pub fn notices(&self) -> &[Notice] {
+        &self.notices
+    }
+
+    /// Puts the file in its place.
+    pub fn commit(self) -> Result<()> {
+        let Staged { path, mut file, ending, .. } = self;
+        let result = match ending {
+            Ending::Rename { temporary, target } => {
+                drop(file);
+                temporary.persist(target).map_err(io::Error::from)
+            }
+            #[cfg(target_os = "linux")]
+            Ending::Link { target } => link(&file, &target),
+            Ending::Copy => file
+                .rewind()
+                .and_then(|()| io::copy(&mut file, &mut File::create(&path)?))
+                .map(drop),
+        };
+        match result {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            result => result.map_err(Error::writing(&path)),
+        }
+    }
+}
+
+fn begin(path: &Path) -> io::Result<(File, Ending)> {
+    let old = fs::metadata(path).ok();
+    match &old {
+        Some(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+        Some(old) if !old.is_file() => return Ok((tempfile::tempfile()?, Ending::Copy)),
+        Some(old) if old.permissions().readonly() => {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        _ => {}
+    }
+    // A link stays a link: the file behind it is replaced.
+    let target = if old.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+    let (file, ending) = beside(target)?;
+    if let Some(old) = old {
+        file.set_permissions(old.permissions())?;
+    }
+    Ok((file, ending))
+}
+
+fn beside(target: PathBuf) -> io::Result<(File, Ending)> {
+    fs::metadata(folder(&target))?;
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{Mode, OFlags};
+        // Some file systems, NFS for one, have no nameless files.
+        let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
+        if Path::new(DESCRIPTORS).is_dir()
+            && let Ok(file) = rustix::fs::open(folder(&target), flags, Mode::from_raw_mode(0o666))
+        {
+            return Ok((file.into(), Ending::Link { target }));
+        }
+    }
+    let (file, temporary) =
+        hidden().make_in(folder(&target), |path| File::create_new(path))?.into_parts();
+    Ok((file, Ending::Rename { temporary, target }))
+}
+
+#[cfg(target_os = "linux")]
+const DESCRIPTORS: &str = "/proc/self/fd";
+
+/// A link cannot replace a file, so the file gets a hidden name first.
+#[cfg(target_os = "linux")]
+fn link(file: &File, target: &Path) -> io::Result<()> {
+    use rustix::fs::{AtFlags, CWD, linkat};
+    let nameless = format!("{DESCRIPTORS}/{}", std::os::fd::AsRawFd::as_raw_fd(file));
+    let named = hidden().make_in(folder(target), |path| {
+        Ok(linkat(CWD, &nameless, CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+    })?;
+    Ok(named.into_temp_path().persist(target)?)
+}
+
+fn folder(target: &Path) -> &Path {
+    target.parent().unwrap_or(target)
+}
+
+fn hidden() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".dendrobin-");
+    builder
+}

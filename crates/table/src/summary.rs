@@ -1,0 +1,213 @@
+//! Counts and ranges of columns, and which columns are identifiers. Each costs a pass, so none is made until asked.
+
+use std::fmt;
+use std::hash::BuildHasher;
+
+use crate::parallel::{self, Meter};
+use crate::reader::Form;
+use crate::spelling::date;
+use crate::spelling::number::EXACT;
+use crate::values::spell;
+use crate::{
+    Block, Error, Format, Kind, MISSING, MISSING_DATE, Progress, Result, Source, Values, names,
+};
+
+/// What `inspect` shows of a column.
+#[derive(Debug)]
+pub struct Summary {
+    /// The cells that hold a value.
+    pub count: usize,
+    /// The other cells.
+    pub missing: usize,
+    /// The least and greatest value, if there is any.
+    pub range: Option<Extent>,
+    /// The error that using the column would give.
+    pub problem: Option<Error>,
+}
+
+/// A least and a greatest value. It prints as `2.38 to 41.66`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Extent {
+    /// Of numbers.
+    Numbers(f64, f64),
+    /// Of text, by code point.
+    Text(String, String),
+    /// Of dates, as days since 1970-01-01.
+    Dates(i32, i32),
+}
+
+impl Extent {
+    /// The least and the greatest value as text.
+    pub fn ends(&self) -> [String; 2] {
+        match self {
+            Extent::Numbers(low, high) => [*low, *high].map(spell),
+            Extent::Text(low, high) => [low, high].map(|text| crate::error::excerpt(text)),
+            Extent::Dates(low, high) => {
+                [*low, *high].map(|day| date::from_days(day).unwrap_or_default().to_string())
+            }
+        }
+    }
+
+    fn union(self, other: Extent) -> Extent {
+        match (self, other) {
+            (Extent::Numbers(a, b), Extent::Numbers(c, d)) => Extent::Numbers(a.min(c), b.max(d)),
+            (Extent::Text(a, b), Extent::Text(c, d)) => Extent::Text(a.min(c), b.max(d)),
+            (Extent::Dates(a, b), Extent::Dates(c, d)) => Extent::Dates(a.min(c), b.max(d)),
+            _ => unreachable!("a column has one kind"),
+        }
+    }
+}
+
+impl fmt::Display for Extent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.ends().join(" to "))
+    }
+}
+
+#[derive(Clone, Default)]
+struct Tally {
+    count: usize,
+    range: Option<Extent>,
+}
+
+impl Tally {
+    fn of(values: &Values) -> Tally {
+        fn over<T: Copy + PartialOrd>(
+            values: impl Iterator<Item = T>,
+            extent: impl Fn(T, T) -> Extent,
+        ) -> Tally {
+            let mut count = 0;
+            let ends = values.inspect(|_| count += 1).map(|value| (value, value));
+            let ends = ends.reduce(|(low, high), (x, _)| {
+                (if x < low { x } else { low }, if x > high { x } else { high })
+            });
+            Tally { count, range: ends.map(|(low, high)| extent(low, high)) }
+        }
+        match values {
+            // Adding zero turns -0 into 0, so that the order of the blocks cannot show.
+            Values::Numbers(numbers) => {
+                over(numbers.iter().filter(|x| !x.is_nan()).map(|x| x + 0.0), Extent::Numbers)
+            }
+            Values::Dates(days) => {
+                over(days.iter().copied().filter(|&day| day != MISSING_DATE), Extent::Dates)
+            }
+            Values::Text { codes, names } => {
+                let cells = codes
+                    .iter()
+                    .filter(|&&code| code != MISSING)
+                    .map(|&code| &names[code as usize]);
+                over(cells, |low, high| Extent::Text(low.clone(), high.clone()))
+            }
+        }
+    }
+
+    fn add(&mut self, other: Tally) {
+        self.count += other.count;
+        self.range = self.range.take().into_iter().chain(other.range).reduce(Extent::union);
+    }
+}
+
+impl Source<'_> {
+    /// The count and range of every column, from one pass. A stray cell counts as missing here, and is the
+    /// column's `problem`.
+    pub fn summaries(&self, progress: Progress) -> Result<Vec<Summary>> {
+        let problems: Vec<_> = (self.fields().iter().enumerate())
+            .map(|(i, field)| self.reader.check(i, field.kind).err())
+            .collect();
+        let readable = |&column: &usize| !matches!(problems[column], Some(Error::Opaque { .. }));
+        let columns: Vec<usize> = (0..problems.len()).filter(readable).collect();
+        let wanted: Vec<_> =
+            columns.iter().map(|&column| (column, Form::As(self.fields()[column].kind))).collect();
+        let meter = Meter::new(progress, self.rows());
+        let empty = || vec![Tally::default(); self.fields().len()];
+        let parts = parallel::fold(self.segments(), &empty, &|tallies, segment| {
+            self.blocks(segment, &wanted, &meter, &mut |block| {
+                columns
+                    .iter()
+                    .zip(block.columns)
+                    .for_each(|(&column, values)| tallies[column].add(Tally::of(values)));
+                Ok::<_, Error>(())
+            })
+        })?;
+        let mut tallies = empty();
+        parts
+            .into_iter()
+            .for_each(|part| tallies.iter_mut().zip(part).for_each(|(all, more)| all.add(more)));
+        let summary = |(Tally { count, range }, problem)| Summary {
+            count,
+            missing: self.rows() - count,
+            range,
+            problem,
+        };
+        Ok(tallies.into_iter().zip(problems).map(summary).collect())
+    }
+
+    /// Whether the column only tells rows apart: it has a different whole number in each row, and either its header
+    /// is empty or like `ID`, or the numbers count a file's rows from 0 or 1, in any order.
+    ///
+    /// Most columns are ruled out by their first block.
+    pub fn is_identifier(&self, column: usize, progress: Progress) -> Result<bool> {
+        let field = &self.fields()[column];
+        let named = field.header.as_deref().is_some_and(names::is_id_like);
+        let usable =
+            field.kind == Kind::Numbers && self.reader.check(column, Kind::Numbers).is_ok();
+        if !usable || self.rows() < 2 || (!named && self.layout().format == Format::Memory) {
+            return Ok(false);
+        }
+        let allowed = if named { f64::MIN..=f64::MAX } else { 0.0..=self.rows() as f64 };
+        let fits = |x: &f64| allowed.contains(x) && x.fract() == 0.0;
+
+        // Each pass sorts the share of the values that the budget has room for.
+        let passes = (self.rows().saturating_mul(64) / self.cache.memory.max(1 << 20)) as u64 + 1;
+        let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+        for pass in 0..passes {
+            let is_due = |x: &f64| {
+                passes == 1
+                    || foldhash::fast::FixedState::default().hash_one(*x as i64) % passes == pass
+            };
+            let gather = |share: &mut Vec<f64>, block: Block| {
+                let (numbers, start) = (block.numbers(0), share.len());
+                if !numbers.iter().all(fits) {
+                    return Err(Stop::No);
+                }
+                share.extend(numbers.iter().copied().filter(is_due));
+                if start == 0 && has_repeat(share) { Err(Stop::No) } else { Ok(()) }
+            };
+            let mut share = match self.scan(
+                &[(column, Kind::Numbers)],
+                progress,
+                Vec::new,
+                gather,
+                |all, more| all.extend(more),
+            ) {
+                Ok(share) => share,
+                Err(Stop::No) => return Ok(false),
+                Err(Stop::Failed(error)) => return Err(error),
+            };
+            if has_repeat(&mut share) {
+                return Ok(false);
+            }
+            (low, high) =
+                share.iter().fold((low, high), |(low, high), &x| (low.min(x), high.max(x)));
+        }
+        Ok(named || high - low == (self.rows() - 1) as f64)
+    }
+}
+
+/// Sorts the numbers. Those too long for a double may differ in the file, and get the benefit of the doubt.
+fn has_repeat(numbers: &mut [f64]) -> bool {
+    numbers.sort_unstable_by(f64::total_cmp);
+    numbers.windows(2).any(|pair| pair[0] == pair[1] && pair[0].abs() < EXACT)
+}
+
+/// Why the search for an identifier ended early.
+enum Stop {
+    No,
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Stop::Failed(error)
+    }
+}

@@ -1,0 +1,298 @@
+//! Columns in memory.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use crate::spelling::date;
+use crate::{Error, Result};
+
+/// The code of a missing text value, and of an empty cell in a new column.
+pub const MISSING: u32 = u32::MAX;
+
+/// The day number of a missing date.
+pub const MISSING_DATE: i32 = i32::MIN;
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Kind {
+    /// Numbers. A column with nothing but missing values is of this kind, and can be read as any.
+    Numbers,
+    /// Words or codes.
+    Text,
+    /// Calendar dates, with or without a time of day.
+    Dates,
+}
+
+/// The values of a column, or of a block of its rows. They may be borrowed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values<'a> {
+    /// NaN is missing.
+    Numbers(Cow<'a, [f64]>),
+    /// Each block of a file has a dictionary of its own, so compare names across blocks, not codes.
+    Text {
+        /// Each row's index into `names`, or [`MISSING`].
+        codes: Cow<'a, [u32]>,
+        /// The distinct values. A block need not use them all.
+        names: Cow<'a, [String]>,
+    },
+    /// Days since 1970-01-01, or [`MISSING_DATE`].
+    Dates(Cow<'a, [i32]>),
+}
+
+impl Values<'static> {
+    /// A text column whose names are in order of first appearance.
+    pub fn text<S: AsRef<str>>(cells: impl IntoIterator<Item = Option<S>>) -> Self {
+        let mut dictionary = Interner::default();
+        let codes = cells
+            .into_iter()
+            .map(|cell| cell.map_or(MISSING, |s| dictionary.code(s.as_ref())))
+            .collect();
+        dictionary.finish(codes)
+    }
+
+    /// `rows` missing values.
+    pub(crate) fn missing(kind: Kind, rows: usize) -> Self {
+        match kind {
+            Kind::Numbers => vec![f64::NAN; rows].into(),
+            Kind::Text => Interner::default().finish(vec![MISSING; rows]),
+            Kind::Dates => Values::Dates(vec![MISSING_DATE; rows].into()),
+        }
+    }
+
+    /// Joins blocks of one kind, end to end.
+    pub(crate) fn concat<'b>(
+        kind: Kind,
+        rows: usize,
+        blocks: impl Iterator<Item = Values<'b>>,
+    ) -> Self {
+        let mut all = match kind {
+            Kind::Numbers => Vec::with_capacity(rows).into(),
+            _ => Values::missing(kind, 0),
+        };
+        let mut dictionary = Interner::default();
+        for block in blocks {
+            match (&mut all, block) {
+                (Values::Numbers(all), Values::Numbers(more)) => {
+                    all.to_mut().extend_from_slice(&more)
+                }
+                (Values::Dates(all), Values::Dates(more)) => all.to_mut().extend_from_slice(&more),
+                (Values::Text { codes: all, .. }, Values::Text { codes, names }) => {
+                    let renumbered: Vec<u32> =
+                        names.iter().map(|name| dictionary.code(name)).collect();
+                    all.to_mut().extend(
+                        codes.iter().map(|&c| renumbered.get(c as usize).map_or(MISSING, |&c| c)),
+                    );
+                }
+                _ => unreachable!("every block is read as the kind that was asked for"),
+            }
+        }
+        match all {
+            Values::Text { codes, .. } => dictionary.finish(codes.into_owned()),
+            all => all,
+        }
+    }
+}
+
+impl Values<'_> {
+    /// What the values are.
+    pub fn kind(&self) -> Kind {
+        match self {
+            Values::Numbers(_) => Kind::Numbers,
+            Values::Text { .. } => Kind::Text,
+            Values::Dates(_) => Kind::Dates,
+        }
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        match self {
+            Values::Numbers(numbers) => numbers.len(),
+            Values::Text { codes, .. } => codes.len(),
+            Values::Dates(days) => days.len(),
+        }
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The numbers, if the values are numbers.
+    pub fn as_numbers(&self) -> Option<&[f64]> {
+        if let Values::Numbers(numbers) = self { Some(numbers) } else { None }
+    }
+
+    /// The codes and their names, if the values are text.
+    pub fn as_text(&self) -> Option<(&[u32], &[String])> {
+        if let Values::Text { codes, names } = self { Some((codes, names)) } else { None }
+    }
+
+    /// One row's value as text, or `None` if it is missing. Dates are spelled `2024-03-31`.
+    pub fn label(&self, row: usize) -> Option<Cow<'_, str>> {
+        match self {
+            Values::Numbers(numbers) => {
+                (!numbers[row].is_nan()).then(|| spell(numbers[row]).into())
+            }
+            Values::Text { codes, names } => {
+                names.get(codes[row] as usize).map(|name| name.as_str().into())
+            }
+            Values::Dates(days) => date::from_days(days[row]).map(|date| date.to_string().into()),
+        }
+    }
+
+    /// Dates as the text of their months, such as `2024-03`. Other values come back as they are.
+    pub fn by_month(&self) -> Values<'_> {
+        let Values::Dates(days) = self else { return self.slice(0..self.len()) };
+        let mut dictionary = Interner::default();
+        let mut seen = HashMap::default();
+        let mut code = |day| match date::from_days(day) {
+            Some(date) => dictionary.code(&format!("{:04}-{:02}", date.year(), date.month())),
+            None => MISSING,
+        };
+        let codes = days.iter().map(|&day| *seen.entry(day).or_insert_with(|| code(day))).collect();
+        dictionary.finish(codes)
+    }
+
+    /// Some of the rows, without a copy.
+    pub fn slice(&self, rows: Range<usize>) -> Values<'_> {
+        match self {
+            Values::Numbers(numbers) => Values::Numbers(numbers[rows].into()),
+            Values::Text { codes, names } => {
+                Values::Text { codes: codes[rows].into(), names: names[..].into() }
+            }
+            Values::Dates(days) => Values::Dates(days[rows].into()),
+        }
+    }
+
+    /// Values that borrow nothing.
+    pub fn into_owned(self) -> Values<'static> {
+        match self {
+            Values::Numbers(numbers) => numbers.into_owned().into(),
+            Values::Text { codes, names } => {
+                Values::Text { codes: codes.into_owned().into(), names: names.into_owned().into() }
+            }
+            Values::Dates(days) => Values::Dates(days.into_owned().into()),
+        }
+    }
+
+    /// The memory that the values take.
+    pub(crate) fn bytes(&self) -> usize {
+        /// A `String` and the allocator's smallest piece.
+        const PER_NAME: usize = 56;
+        size_of::<Self>()
+            + match self {
+                Values::Numbers(numbers) => 8 * numbers.len(),
+                Values::Text { codes, names } => {
+                    4 * codes.len() + names.iter().map(|n| n.len() + PER_NAME).sum::<usize>()
+                }
+                Values::Dates(days) => 4 * days.len(),
+            }
+    }
+}
+
+impl From<Vec<f64>> for Values<'_> {
+    fn from(numbers: Vec<f64>) -> Self {
+        Values::Numbers(numbers.into())
+    }
+}
+
+impl<'a> From<&'a [f64]> for Values<'a> {
+    fn from(numbers: &'a [f64]) -> Self {
+        Values::Numbers(numbers.into())
+    }
+}
+
+/// The shortest spelling that reads back as the same number.
+pub(crate) fn spell(number: f64) -> String {
+    if number == 0.0 || (1e-7..1e21).contains(&number.abs()) {
+        number.to_string()
+    } else {
+        format!("{number:e}")
+    }
+}
+
+/// Numbers distinct strings in order of first appearance.
+#[derive(Default)]
+pub(crate) struct Interner(HashMap<String, u32>);
+
+impl Interner {
+    pub(crate) fn code(&mut self, name: &str) -> u32 {
+        if let Some(&code) = self.0.get(name) {
+            return code;
+        }
+        let code = self.0.len() as u32;
+        self.0.insert(name.to_owned(), code);
+        code
+    }
+
+    pub(crate) fn finish(self, codes: Vec<u32>) -> Values<'static> {
+        let mut names = vec![String::new(); self.0.len()];
+        for (name, code) in self.0 {
+            names[code as usize] = name;
+        }
+        Values::Text { codes: codes.into(), names: names.into() }
+    }
+}
+
+/// Values under a name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column<'a> {
+    /// The name.
+    pub name: String,
+    /// One value for each row.
+    pub values: Values<'a>,
+}
+
+impl<'a> Column<'a> {
+    /// A column of anything that makes [`Values`]: a `Vec<f64>`, a `&[f64]` or [`Values::text`].
+    pub fn new(name: impl Into<String>, values: impl Into<Values<'a>>) -> Self {
+        Column { name: name.into(), values: values.into() }
+    }
+}
+
+/// Columns of equal length.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Table<'a> {
+    columns: Vec<Column<'a>>,
+}
+
+impl<'a> Table<'a> {
+    /// Checks that the columns are equally long and that each text code has a name.
+    pub fn new(columns: Vec<Column<'a>>) -> Result<Self> {
+        let expected = columns.first().map_or(0, |column| column.values.len());
+        for Column { name, values } in &columns {
+            if values.len() != expected {
+                return Err(Error::UnequalColumns {
+                    column: name.clone(),
+                    rows: values.len(),
+                    expected,
+                });
+            }
+            if let Some((codes, names)) = values.as_text()
+                && let Some(&code) =
+                    codes.iter().find(|&&code| code != MISSING && code as usize >= names.len())
+            {
+                return Err(Error::UnknownCode { column: name.clone(), code });
+            }
+        }
+        Ok(Table { columns })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.values.len())
+    }
+
+    /// The columns, in order.
+    pub fn columns(&self) -> &[Column<'a>] {
+        &self.columns
+    }
+
+    /// Takes the columns out.
+    pub fn into_columns(self) -> Vec<Column<'a>> {
+        self.columns
+    }
+}

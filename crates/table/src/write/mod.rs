@@ -1,0 +1,184 @@
+//! Writes a source's rows with new columns after them.
+
+mod csv;
+
+use std::path::Path;
+use std::sync::Mutex;
+
+use crate::parallel::{Meter, lock};
+use crate::reader::Form;
+use crate::{Block, Error, Kind, MISSING, Progress, Result, Source, Staged, Values, names};
+
+/// The values that a new column can take. Each is formatted once, however many rows have it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Entries {
+    /// Labels.
+    Text(Vec<String>),
+    /// Numbers. NaN is an empty cell.
+    Numbers(Vec<f64>),
+    /// Whole numbers.
+    Integers(Vec<i64>),
+}
+
+impl Entries {
+    fn len(&self) -> usize {
+        match self {
+            Entries::Text(labels) => labels.len(),
+            Entries::Numbers(numbers) => numbers.len(),
+            Entries::Integers(integers) => integers.len(),
+        }
+    }
+}
+
+/// A column to add to the rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NewColumn {
+    /// Its name. One that is taken gets the ending `_2`, with a notice.
+    pub name: String,
+    /// What the codes of its rows stand for.
+    pub entries: Entries,
+}
+
+enum Ending {
+    Text { tabs: bool, gzip: bool },
+}
+
+impl Ending {
+    fn of(path: &Path) -> Result<Ending> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let (name, gzip) = name.strip_suffix(".gz").map_or((&*name, false), |name| (name, true));
+        let off = |feature| Err(Error::FeatureOff { path: path.to_owned(), feature });
+        match name.rsplit_once('.').map(|(_, ending)| ending) {
+            Some("csv" | "txt" | "dat" | "data") => Ok(Ending::Text { tabs: false, gzip }),
+            Some("tsv" | "tab") => Ok(Ending::Text { tabs: true, gzip }),
+            Some("xlsx") if !gzip => off("xlsx"),
+            Some("parquet" | "pq") if !gzip => off("parquet"),
+            // A pipe or a device, such as /dev/stdout.
+            None if path.exists() && !path.is_dir() => Ok(Ending::Text { tabs: false, gzip }),
+            _ => Err(Error::UnknownEnding { path: path.to_owned() }),
+        }
+    }
+}
+
+/// Fails as [`Source::write`] would for an unknown ending or a folder that cannot be written, before any work is done.
+pub fn check_output(path: impl AsRef<Path>) -> Result<()> {
+    Ending::of(path.as_ref())?;
+    Staged::create(path.as_ref()).map(drop)
+}
+
+/// The codes of each new column, for the rows of a block.
+type Codes = Vec<Vec<u32>>;
+
+/// What each format's writer works from.
+struct Job<'j> {
+    source: &'j Source<'j>,
+    path: &'j Path,
+    /// The new columns, under their final names.
+    added: Vec<(String, &'j Entries)>,
+    wanted: Vec<(usize, Form)>,
+    codes: &'j (dyn Fn(Block) -> Result<Codes> + Sync),
+    meter: Meter<'j>,
+}
+
+impl Job<'_> {
+    /// Shows `visit` each block of a segment: its number of rows, the input columns `passed`, and the new codes.
+    fn blocks(
+        &self,
+        segment: usize,
+        passed: &[(usize, Form)],
+        visit: &mut dyn FnMut(usize, &[Values], &Codes) -> Result<()>,
+    ) -> Result<()> {
+        self.source.blocks(segment, &[&self.wanted, passed].concat(), &self.meter, &mut |block| {
+            let (columns, passed) = block.columns.split_at(self.wanted.len());
+            let codes = (self.codes)(Block { columns, ..block })?;
+            assert_eq!(codes.len(), self.added.len(), "each new column needs its codes");
+            for ((name, entries), codes) in self.added.iter().zip(&codes) {
+                if codes.len() != block.rows {
+                    return Err(Error::UnequalColumns {
+                        column: name.clone(),
+                        rows: codes.len(),
+                        expected: block.rows,
+                    });
+                }
+                const { assert!(MISSING.wrapping_add(1) == 0) };
+                let needed = codes.iter().fold(0, |most, code| code.wrapping_add(1).max(most));
+                if needed as usize > entries.len() {
+                    return Err(Error::UnknownCode { column: name.clone(), code: needed - 1 });
+                }
+            }
+            visit(block.rows, passed, &codes)
+        })
+    }
+
+    /// The input's headers, empty and repeated ones too, and then the new names.
+    fn headers(&self) -> impl Iterator<Item = &str> {
+        let old =
+            self.source.fields().iter().map(|field| field.header.as_deref().unwrap_or(&field.name));
+        old.chain(self.added.iter().map(|(name, _)| name.as_str()))
+    }
+}
+
+impl Source<'_> {
+    /// Stages a file that holds every row and column of the source, unchanged, and then the columns `added`. The
+    /// ending of `path` picks the format: `.csv` (in the source's dialect), `.tsv`, either with `.gz`, `.xlsx` or
+    /// `.parquet`.
+    ///
+    /// `codes` is called on all threads, once for each block of the columns `wanted`. It gives, for each new column,
+    /// each row's index into that column's entries, or [`MISSING`] for an empty cell.
+    pub fn write<E: From<Error> + Send>(
+        &self,
+        path: impl AsRef<Path>,
+        wanted: &[(usize, Kind)],
+        added: &[NewColumn],
+        progress: Progress,
+        codes: impl Fn(Block) -> Result<Vec<Vec<u32>>, E> + Sync,
+    ) -> Result<Staged, E> {
+        // The caller's error waits here, so that the writers need not be generic.
+        let earliest = Mutex::new(None::<(usize, E)>);
+        let codes = |block: Block| {
+            codes(block).map_err(|error| {
+                let mut earliest = lock(&earliest);
+                *earliest = earliest
+                    .take()
+                    .into_iter()
+                    .chain([(block.first_row, error)])
+                    .min_by_key(|&(row, _)| row);
+                Error::Cancelled
+            })
+        };
+        let result = self.stage(path.as_ref(), wanted, added, progress, &codes);
+        result.map_err(|error| {
+            lock(&earliest).take().map_or_else(|| error.into(), |(_, error)| error)
+        })
+    }
+
+    fn stage(
+        &self,
+        path: &Path,
+        wanted: &[(usize, Kind)],
+        added: &[NewColumn],
+        progress: Progress,
+        codes: &(dyn Fn(Block) -> Result<Codes> + Sync),
+    ) -> Result<Staged> {
+        let (ending, wanted) = (Ending::of(path)?, self.checked(wanted)?);
+        let mut staged = Staged::create(path)?;
+        let names = names::unused(
+            self.fields(),
+            added.iter().map(|column| column.name.as_str()),
+            &mut staged.notices,
+        );
+        let added = names.into_iter().zip(added.iter().map(|column| &column.entries)).collect();
+        let job = Job {
+            source: self,
+            path,
+            added,
+            wanted,
+            codes,
+            meter: Meter::new(progress, self.rows()),
+        };
+        match ending {
+            Ending::Text { tabs, gzip } => csv::write(&job, &staged.file, tabs, gzip)?,
+        }
+        Ok(staged)
+    }
+}
