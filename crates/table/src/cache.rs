@@ -104,7 +104,7 @@ impl Cache {
         }
 
         let mut keeping: Vec<_> =
-            misses.iter().map(|&(_, form)| (form != Form::Verbatim).then(Vec::new)).collect();
+            misses.iter().map(|&(_, form)| matches!(form, Form::As(_)).then(Vec::new)).collect();
         let mut block = 0;
         let result = reader.read(segment, &misses, &mut |rows, fresh| {
             visit_block(block, rows, &fresh)?;

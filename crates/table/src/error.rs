@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use crate::Kind;
+use crate::{Format, Kind};
 
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -48,8 +48,8 @@ pub enum Error {
     Damaged { path: PathBuf, cause: String },
     #[error("{} is {what}; save it as CSV, xlsx or Parquet", path.display())]
     Unsupported { path: PathBuf, what: &'static str },
-    #[error("{} needs the cargo feature `{feature}`, which this build lacks", path.display())]
-    FeatureOff { path: PathBuf, feature: &'static str },
+    #[error("{} needs the cargo feature `{format}`, which this build lacks", path.display())]
+    FeatureOff { path: PathBuf, format: Format },
     #[error("{} changed while it was being read; run again once it is saved", path.display())]
     Changed { path: PathBuf },
     #[error("{} does not have the format and columns of {}; a folder must hold the parts of one table", path.display(), first.display())]

@@ -65,10 +65,13 @@ fn open_stores(
         parts.push(store);
     }
     let mut opened = match format {
-        None | Some(Format::Memory) => return Err(Error::Empty { path: name }),
         Some(Format::Csv) => delimited::open(parts, options, progress)?,
-        Some(Format::Xlsx) => return Err(Error::FeatureOff { path: name, feature: "xlsx" }),
-        Some(Format::Parquet) => return Err(Error::FeatureOff { path: name, feature: "parquet" }),
+        #[cfg(feature = "xlsx")]
+        Some(Format::Xlsx) => crate::xlsx::open(&parts[0], options, progress)?,
+        #[cfg(feature = "parquet")]
+        Some(Format::Parquet) => crate::parquet::open(parts, options, progress)?,
+        Some(format) => return Err(Error::FeatureOff { path: name, format }),
+        None => return Err(Error::Empty { path: name }),
     };
     if opened.segments.iter().all(|&rows| rows == 0) || opened.fields.is_empty() {
         return Err(Error::Empty { path: name });

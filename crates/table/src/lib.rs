@@ -23,6 +23,11 @@
 //! # Ok::<_, Error>(())
 //! ```
 
+#![cfg_attr(
+    not(all(feature = "parquet", feature = "xlsx")),
+    allow(dead_code, reason = "parts of it serve one format")
+)]
+
 mod cache;
 mod delimited;
 mod error;
@@ -33,6 +38,8 @@ mod names;
 mod notice;
 mod options;
 mod parallel;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod reader;
 mod source;
 mod spelling;
@@ -41,6 +48,8 @@ mod store;
 mod summary;
 mod values;
 mod write;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
 use std::ops::ControlFlow;
 

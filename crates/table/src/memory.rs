@@ -77,7 +77,12 @@ pub(crate) fn convert<'v>(
     column: &str,
     place: &dyn Fn(usize) -> Place,
 ) -> Result<Values<'v>> {
-    let kind = if let Form::As(kind) = form { kind } else { Kind::Text };
+    let kind = match form {
+        Form::As(kind) => kind,
+        Form::Verbatim => Kind::Text,
+        Form::Lossless if values.kind() == Kind::Numbers => Kind::Numbers,
+        Form::Lossless => return Ok(Values::missing(Kind::Numbers, values.len())),
+    };
     if values.kind() == kind {
         return Ok(values);
     }

@@ -21,6 +21,7 @@ pub enum Notice {
     Renamed { header: String, name: String },
     MixedColumn { column: String, words: usize, place: Place, value: String },
     GroupedDigits { column: String, value: String },
+    BothMarks { column: String, place: Place, value: String },
     LostPrecision { column: String, value: String },
     NameTaken { wanted: String, name: String },
 }
@@ -32,6 +33,7 @@ impl Notice {
             Notice::Renamed { name: column, .. }
             | Notice::MixedColumn { column, .. }
             | Notice::GroupedDigits { column, .. }
+            | Notice::BothMarks { column, .. }
             | Notice::LostPrecision { column, .. } => Some(column),
             _ => None,
         }
@@ -73,7 +75,8 @@ impl fmt::Display for Notice {
                 f,
                 "in column {column:?} the comma of {value:?} is taken to group thousands; `decimal` overrides this"
             ),
-            Notice::LostPrecision { column, value } => write!(
+            Notice::BothMarks { column, place, value } => write!(f, "column {column:?} has numbers with the other decimal mark, such as {value:?} on {place}; they are read as written"),
+Notice::LostPrecision { column, value } => write!(
                 f,
                 "column {column:?} has whole numbers above 2^53, such as {value}, that lose precision as numbers"
             ),

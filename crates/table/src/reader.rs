@@ -13,6 +13,8 @@ pub(crate) enum Form {
     As(Kind),
     /// As text that loses nothing: padding and marks such as `NA` stay, and names may repeat.
     Verbatim,
+    /// As numbers where a workbook's number cell loses nothing, unlike `007` or an 18-digit number. NaN elsewhere.
+    Lossless,
 }
 
 /// The type that holds a column without loss in a file of another format.
@@ -24,8 +26,6 @@ pub(crate) enum Storage {
     Date,
     /// ISO 8601 dates and times without a zone, which are read verbatim.
     Timestamp,
-    /// Mostly numbers, but with some, like `007`, that only text preserves.
-    Mixed,
     Text,
 }
 
@@ -33,6 +33,8 @@ pub(crate) enum Storage {
 pub(crate) enum Original<'a> {
     None,
     Delimited(&'a Delimited),
+    #[cfg(feature = "parquet")]
+    Parquet(&'a crate::parquet::Parquet),
 }
 
 /// Receives a block's number of rows and its columns.

@@ -91,11 +91,6 @@ impl Store {
         Ok(())
     }
 
-    /// The memory that it takes.
-    pub(crate) fn held(&self) -> usize {
-        if let Backing::Memory(bytes) = &self.place { bytes.len() } else { 0 }
-    }
-
     /// Replaces `bytes` by as much of `range` as there is.
     pub(crate) fn read(&self, range: Range<u64>, bytes: &mut Vec<u8>) -> Result<()> {
         let start = range.start.min(self.len);

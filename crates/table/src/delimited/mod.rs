@@ -14,8 +14,10 @@ use std::sync::Mutex;
 
 pub(crate) use decode::Text;
 pub(crate) use part::Dialect;
-use records::{Records, Row};
+use records::{Records, Row, Span};
 pub(crate) use survey::open;
+#[cfg(feature = "xlsx")]
+pub(crate) use survey::open_text;
 
 use crate::parallel::lock;
 use crate::reader::{Form, Original, Reader, Storage, Visit};
@@ -109,6 +111,14 @@ impl Delimited {
         Place { file, number: lines + line + 1, is_line: !self.dialect.sheet }
     }
 
+    fn number(&self, records: &Records, span: Span, verdict: &Verdict) -> Option<number::Number> {
+        let native = self.dialect.sheet && !records.is_quoted(span);
+        number::prefer(
+            number::read_both(&records.text(span)),
+            if native { Decimal::Point } else { verdict.decimal },
+        )
+    }
+
     fn parse(&self, records: &Records, column: usize, form: Form) -> Values<'static> {
         let Described { cell, verdict, .. } = &self.columns[column];
         let spans = records.rows.iter().map(|row| records.span(row, *cell));
@@ -116,13 +126,7 @@ impl Delimited {
             Form::As(Kind::Numbers) => {
                 let mark = if self.dialect.sheet { b'.' } else { verdict.decimal.byte() };
                 let slowly = |span| {
-                    let decimal = if self.dialect.sheet && !records.is_quoted(span) {
-                        Decimal::Point
-                    } else {
-                        verdict.decimal
-                    };
-                    number::read(&records.text(span), decimal)
-                        .map_or(f64::NAN, |number| number.value)
+                    self.number(records, span, verdict).map_or(f64::NAN, |number| number.value)
                 };
                 let value = |span| {
                     records
@@ -130,6 +134,20 @@ impl Delimited {
                         .map_or_else(|| slowly(span), |(value, _)| value)
                 };
                 spans.map(value).collect::<Vec<_>>().into()
+            }
+            Form::Lossless => {
+                let sound = verdict.kind == Kind::Numbers
+                    && !matches!(verdict.as_numbers, Some(Problem::Ambiguous(_)));
+                let value = |span| {
+                    let number = self.number(records, span, verdict)?;
+                    let lossless = if self.dialect.sheet {
+                        !records.is_quoted(span)
+                    } else {
+                        sound && !number.code_like
+                    };
+                    lossless.then_some(number.value)
+                };
+                spans.map(|span| value(span).unwrap_or(f64::NAN)).collect::<Vec<_>>().into()
             }
             Form::As(Kind::Dates) => {
                 let day = |span| date::read(&records.text(span))?.days[verdict.date_order as usize];

@@ -313,21 +313,33 @@ impl Delimited {
         let mut commas = 0;
         for (index, ((cell, mut verdict), field)) in used.into_iter().zip(fields).enumerate() {
             if verdict.kind == Kind::Numbers {
-                cached[cell] = (verdict.decimal == guess || !verdict.marked).then_some(index);
+                cached[cell] = (verdict.decimal == guess || !verdict.mark_matters).then_some(index);
                 commas += i32::from(verdict.marked)
                     * if verdict.decimal == Decimal::Comma { 1 } else { -1 };
             }
-            let column = field.name.clone();
-            notices.extend(verdict.remark.take().map(|remark| match remark {
-                Remark::Mixed { words, first } => Notice::MixedColumn {
-                    column,
-                    words,
-                    place: self.locate(first.position),
-                    value: first.text,
-                },
-                Remark::Grouped(example) => Notice::GroupedDigits { column, value: example.text },
-                Remark::Inexact(example) => Notice::LostPrecision { column, value: example.text },
-            }));
+            notices.extend(
+                verdict.remarks.drain(..).map(|remark| (remark, field.name.clone())).map(
+                    |(remark, column)| match remark {
+                        Remark::BothMarks(other) => Notice::BothMarks {
+                            column,
+                            place: self.locate(other.position),
+                            value: other.text,
+                        },
+                        Remark::Mixed { words, first } => Notice::MixedColumn {
+                            column,
+                            words,
+                            place: self.locate(first.position),
+                            value: first.text,
+                        },
+                        Remark::Grouped(example) => {
+                            Notice::GroupedDigits { column, value: example.text }
+                        }
+                        Remark::Inexact(example) => {
+                            Notice::LostPrecision { column, value: example.text }
+                        }
+                    },
+                ),
+            );
             self.columns.push(Described { name: field.name.clone(), cell, verdict });
         }
         cache.renumber(&cached);

@@ -43,6 +43,8 @@ struct Votes {
     ambiguous: First,
     /// A cell that each reading rejects.
     rejected: [First; 2],
+    /// A cell that both reject.
+    stray: First,
 }
 
 impl Votes {
@@ -56,7 +58,7 @@ impl Votes {
             }
             [Some(_), None] => self.only[0] += 1,
             [None, Some(_)] => self.only[1] += 1,
-            [None, None] => {}
+            [None, None] => self.stray.note(position, text),
         }
         for (rejected, _) in
             self.rejected.iter_mut().zip(readings).filter(|(_, reading)| reading.is_none())
@@ -68,6 +70,7 @@ impl Votes {
     fn merge(&mut self, other: Votes) {
         self.both += other.both;
         self.ambiguous.merge(other.ambiguous);
+        self.stray.merge(other.stray);
         for (reading, rejected) in other.rejected.into_iter().enumerate() {
             self.only[reading] += other.only[reading];
             self.rejected[reading].merge(rejected);
@@ -83,12 +86,15 @@ impl Votes {
         (self.only != [0, 0]).then_some(usize::from(self.only[1] > self.only[0]))
     }
 
-    /// Under `reading`, or under the first if there is none to be had.
-    fn problem(&self, reading: Option<usize>) -> Option<Problem> {
-        let stray = self.rejected[reading.unwrap_or(0)].0.clone().map(Problem::Stray);
-        stray.or_else(|| {
-            self.ambiguous.0.clone().filter(|_| reading.is_none()).map(Problem::Ambiguous)
-        })
+    /// Whether some cells insist on each reading.
+    fn is_split(&self) -> bool {
+        !self.only.contains(&0)
+    }
+
+    /// The cell `stray`, or else a cell with two readings unless the choice between them is `settled`.
+    fn problem(&self, stray: &First, settled: bool) -> Option<Problem> {
+        let ambiguous = || self.ambiguous.0.clone().filter(|_| !settled).map(Problem::Ambiguous);
+        stray.0.clone().map(Problem::Stray).or_else(ambiguous)
     }
 }
 
@@ -146,7 +152,7 @@ impl Census {
             self.timed |= dated.timed;
             self.irregular_dates |= dated.month_only || (dated.timed && !is_plain_timestamp(cell));
         }
-        numbers[guess as usize].map_or(f64::NAN, |number| number.value)
+        number::prefer(numbers, guess).map_or(f64::NAN, |number| number.value)
     }
 
     /// Counts plain numbers with the mark `guess` that are like some already added: `decimals` of them have the
@@ -174,6 +180,30 @@ impl Census {
     /// Whether most cells so far are not numbers, so that keeping them as numbers is not worth the room.
     pub(crate) fn is_wordy(&self) -> bool {
         self.numbers.valid() * 2 < self.filled
+    }
+
+    /// The type that loses nothing, given whether every cell can be read as the column's kind.
+    fn storage(&self, readable: bool) -> Storage {
+        match self.kind() {
+            _ if !readable
+                || self.code_like
+                || self.irregular_dates
+                || (self.filled == 0 && self.written > 0) =>
+            {
+                Storage::Text
+            }
+            Kind::Numbers if self.fractional => Storage::Float,
+            Kind::Numbers => Storage::Integer,
+            Kind::Dates if self.timed => Storage::Timestamp,
+            Kind::Dates => Storage::Date,
+            Kind::Text => Storage::Text,
+        }
+    }
+
+    /// For a text column, a remark if half of it is numbers or dates.
+    fn mixture(&self, votes: &Votes) -> Option<Remark> {
+        let first = votes.stray.0.clone().filter(|_| votes.valid() * 2 >= self.filled)?;
+        Some(Remark::Mixed { words: self.filled - votes.valid(), first })
     }
 
     /// A few words among numbers or dates are strays. More make the column text.
@@ -209,6 +239,7 @@ pub(crate) enum Problem {
 pub(crate) enum Remark {
     Mixed { words: usize, first: Box<Example> },
     Grouped(Box<Example>),
+    BothMarks(Box<Example>),
     Inexact(Box<Example>),
 }
 
@@ -217,12 +248,14 @@ pub(crate) struct Verdict {
     pub kind: Kind,
     pub storage: Storage,
     pub decimal: Decimal,
-    /// Whether the decimal mark makes a difference to any cell.
+    /// Whether any number has a point or a comma.
     pub marked: bool,
+    /// Whether `decimal` makes a difference to any value.
+    pub mark_matters: bool,
     pub date_order: DateOrder,
     pub as_numbers: Option<Problem>,
     pub as_dates: Option<Problem>,
-    pub remark: Option<Remark>,
+    pub remarks: Vec<Remark>,
 }
 
 /// Decides every column. One whose own cells leave a reading open follows the others, if they agree.
@@ -247,43 +280,40 @@ pub(crate) fn decide(
         let grouped = numbers.ambiguous.0.clone().filter(|example| example.text.contains(','));
         let implied = separator == Some(Separator::COMMA)
             || (separator != Some(Separator::SEMICOLON) && grouped.is_none());
-        let mark = evident.or(implied.then_some(0));
+        let settled =
+            options.decimal.is_some() || (!numbers.is_split() && (evident.is_some() || implied));
+        let as_numbers = numbers.problem(&numbers.stray, settled);
         let order =
             options.date_order.map(|order| order as usize).or(dates.winner()).or(usual_order);
-        let (kind, as_numbers, as_dates) =
-            (column.kind(), numbers.problem(mark), dates.problem(order));
-        let storage = match kind {
-            Kind::Numbers if as_numbers.is_some() || column.code_like => Storage::Mixed,
-            Kind::Numbers if column.filled == 0 && column.written > 0 => Storage::Text,
-            Kind::Numbers if column.fractional => Storage::Float,
-            Kind::Numbers => Storage::Integer,
-            Kind::Dates if as_dates.is_none() && !column.irregular_dates && !column.timed => {
-                Storage::Date
-            }
-            Kind::Dates if as_dates.is_none() && !column.irregular_dates => Storage::Timestamp,
-            Kind::Dates | Kind::Text => Storage::Text,
-        };
-        let mixed = |votes: &Votes, problem: &Option<Problem>| match problem {
-            Some(Problem::Stray(first)) if votes.valid() * 2 >= column.filled => {
-                Some(Remark::Mixed { words: column.filled - votes.valid(), first: first.clone() })
-            }
-            _ => None,
-        };
-        let remark = match kind {
-            Kind::Numbers => (column.inexact.0.clone().map(Remark::Inexact))
-                .or_else(|| grouped.filter(|_| evident.is_none() && implied).map(Remark::Grouped)),
-            Kind::Text => mixed(numbers, &as_numbers).or_else(|| mixed(dates, &as_dates)),
-            Kind::Dates => None,
+        let as_dates = dates.problem(&dates.rejected[order.unwrap_or(0)], order.is_some());
+        let (kind, mark) = (column.kind(), evident.unwrap_or(0));
+        let remarks = match kind {
+            Kind::Numbers => vec![
+                column.inexact.0.clone().map(Remark::Inexact),
+                grouped.filter(|_| evident.is_none() && implied).map(Remark::Grouped),
+                numbers.rejected[mark]
+                    .0
+                    .clone()
+                    .filter(|_| as_numbers.is_none())
+                    .map(Remark::BothMarks),
+            ],
+            Kind::Text => vec![column.mixture(numbers), column.mixture(dates)],
+            Kind::Dates => Vec::new(),
         };
         Verdict {
             kind,
-            storage,
-            decimal: if mark == Some(1) { Decimal::Comma } else { Decimal::Point },
+            storage: column.storage(if kind == Kind::Dates {
+                as_dates.is_none()
+            } else {
+                as_numbers.is_none()
+            }),
+            decimal: [Decimal::Point, Decimal::Comma][mark],
             marked: numbers.only != [0, 0] || numbers.ambiguous.0.is_some(),
-            date_order: if order == Some(1) { DateOrder::MonthFirst } else { DateOrder::DayFirst },
+            mark_matters: numbers.ambiguous.0.is_some(),
+            date_order: [DateOrder::DayFirst, DateOrder::MonthFirst][order.unwrap_or(0)],
             as_numbers,
             as_dates,
-            remark,
+            remarks: remarks.into_iter().flatten().collect(),
         }
     };
     columns.iter().map(verdict).collect()

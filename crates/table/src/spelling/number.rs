@@ -23,7 +23,7 @@ pub(crate) struct Number {
     pub whole: bool,
     /// It is whole, and the double differs from it.
     pub inexact: bool,
-    /// Like `007` or `+6281234`, it would not come back from a number in the same form.
+    /// Like `007`, `+6281234` or a card number, it would not come back the same from a spreadsheet's number.
     pub code_like: bool,
 }
 
@@ -31,6 +31,11 @@ pub(crate) struct Number {
 pub(crate) fn read_both(cell: &str) -> [Option<Number>; 2] {
     let point = read(cell, Decimal::Point);
     [point, if cell.contains(['.', ',']) { read(cell, Decimal::Comma) } else { point }]
+}
+
+/// Of [`read_both`], the reading with the mark `decimal`, or else the other: some real columns mix `8,97` and `8.97`.
+pub(crate) fn prefer(readings: [Option<Number>; 2], decimal: Decimal) -> Option<Number> {
+    readings[decimal as usize].or(readings[1 - decimal as usize])
 }
 
 /// Reads a cell without padding: a sign or parentheses, a currency, grouped digits, an exponent, a percent sign.
@@ -74,7 +79,7 @@ pub(crate) fn read(cell: &str, decimal: Decimal) -> Option<Number> {
         };
     let inexact = whole && value >= EXACT && digits(integer).parse() != Ok(value as u128);
     let code_like = (integer.len() > 1 && integer.starts_with('0'))
-        || (whole && (value >= EXACT || cell.starts_with('+')));
+        || (whole && (value >= 1e15 || cell.starts_with('+')));
     // A code such as 12E999 is no infinity.
     value.is_finite().then_some(Number { value: sign * value, whole, inexact, code_like })
 }
@@ -196,7 +201,7 @@ pub(crate) fn plain(bytes: &[u8], start: usize, end: usize, mark: u8) -> Option<
 
     let (before, zero) = (len - from_mark, bytes[first] == b'0');
     let ambiguous = (decimals == 3) & (1..=3).contains(&before) & !zero;
-    let shape = (shape::WHOLE << (u8::from(marked) + u8::from(ambiguous)))
+    let shape = (if ambiguous { shape::AMBIGUOUS } else { shape::WHOLE << u8::from(marked) })
         | (u8::from(zero & (before > 1)) * shape::ZERO_PADDED);
     Some((f64::from_bits(value.to_bits() | (u64::from(negative) << 63)), shape))
 }

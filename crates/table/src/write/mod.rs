@@ -1,13 +1,17 @@
 //! Writes a source's rows with new columns after them.
 
 mod csv;
+#[cfg(feature = "parquet")]
+mod parquet;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
 use std::path::Path;
 use std::sync::Mutex;
 
 use crate::parallel::{Meter, lock};
 use crate::reader::Form;
-use crate::{Block, Error, Kind, MISSING, Progress, Result, Source, Staged, Values, names};
+use crate::{Block, Error, Format, Kind, MISSING, Progress, Result, Source, Staged, Values, names};
 
 /// The values that a new column can take. Each is formatted once, however many rows have it.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,24 +43,27 @@ pub struct NewColumn {
     pub entries: Entries,
 }
 
-enum Ending {
-    Text { tabs: bool, gzip: bool },
+/// What the name of an output asks for.
+struct Ending {
+    format: Format,
+    tabs: bool,
+    gzip: bool,
 }
 
 impl Ending {
     fn of(path: &Path) -> Result<Ending> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let (name, gzip) = name.strip_suffix(".gz").map_or((&*name, false), |name| (name, true));
-        let off = |feature| Err(Error::FeatureOff { path: path.to_owned(), feature });
-        match name.rsplit_once('.').map(|(_, ending)| ending) {
-            Some("csv" | "txt" | "dat" | "data") => Ok(Ending::Text { tabs: false, gzip }),
-            Some("tsv" | "tab") => Ok(Ending::Text { tabs: true, gzip }),
-            Some("xlsx") if !gzip => off("xlsx"),
-            Some("parquet" | "pq") if !gzip => off("parquet"),
+        let (format, tabs) = match name.rsplit_once('.').map(|(_, ending)| ending) {
+            Some("csv" | "txt" | "dat" | "data") => (Format::Csv, false),
+            Some("tsv" | "tab") => (Format::Csv, true),
+            Some("xlsx") if !gzip => (Format::Xlsx, false),
+            Some("parquet" | "pq") if !gzip => (Format::Parquet, false),
             // A pipe or a device, such as /dev/stdout.
-            None if path.exists() && !path.is_dir() => Ok(Ending::Text { tabs: false, gzip }),
-            _ => Err(Error::UnknownEnding { path: path.to_owned() }),
-        }
+            None if path.exists() && !path.is_dir() => (Format::Csv, false),
+            _ => return Err(Error::UnknownEnding { path: path.to_owned() }),
+        };
+        Ok(Ending { format, tabs, gzip })
     }
 }
 
@@ -176,8 +183,13 @@ impl Source<'_> {
             codes,
             meter: Meter::new(progress, self.rows()),
         };
-        match ending {
-            Ending::Text { tabs, gzip } => csv::write(&job, &staged.file, tabs, gzip)?,
+        match ending.format {
+            Format::Csv => csv::write(&job, &staged.file, ending.tabs, ending.gzip)?,
+            #[cfg(feature = "xlsx")]
+            Format::Xlsx => xlsx::write(&job, &staged.file)?,
+            #[cfg(feature = "parquet")]
+            Format::Parquet => parquet::write(&job, &staged.file)?,
+            format => return Err(Error::FeatureOff { path: path.to_owned(), format }),
         }
         Ok(staged)
     }
