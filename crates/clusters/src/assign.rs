@@ -1,0 +1,208 @@
+//! The clusters of new rows.
+
+use std::{collections::HashMap, fmt};
+
+use hierarchy::{Linkage, Measure, Points, Progress, Space};
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Data, gather};
+use crate::items::{Items, fingerprint, members};
+use crate::scale::{Feature, coordinates};
+use crate::screen::Screening;
+use crate::{Axis, Clustering, Error, Limits, NO_CLUSTER, Result, Settings};
+
+/// Rows assigned at a time, which bounds the memory that their coordinates take.
+pub(crate) const BLOCK: usize = 1 << 16;
+
+/// What a new row is compared with. It joins the cluster of the nearest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rule {
+    /// The clusters' means. Chosen only where that gives every fitted row its own cluster.
+    NearestMean,
+    /// The fitted rows.
+    NearestRow,
+    /// The points by which the rows were summarized.
+    NearestCentre,
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NearestMean => "a new row joins the cluster with the nearest mean",
+            Self::NearestRow => "a new row joins the cluster of the nearest fitted row",
+            Self::NearestCentre => "a new row joins the cluster of the nearest summary centre",
+        })
+    }
+}
+
+/// Gives new rows their clusters. It is checked when it is loaded.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Stored")]
+pub struct Assigner {
+    stored: Stored,
+    space: Space<'static>,
+    /// The label of each stored point. With missing values, a row can be at distance 0 from others
+    /// than itself, so the search alone would not give it its own cluster.
+    known: HashMap<u64, i32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Stored {
+    rule: Rule,
+    holds_rows: bool,
+    settings: Settings,
+    features: Vec<Feature>,
+    points: Items,
+    labels: Vec<i32>,
+}
+
+impl Serialize for Assigner {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.stored.serialize(serializer)
+    }
+}
+
+impl TryFrom<Stored> for Assigner {
+    type Error = Error;
+
+    fn try_from(stored: Stored) -> Result<Self> {
+        let Items { points, measure, .. } = &stored.points;
+        let sound = points.columns() == stored.features.len()
+            && points.rows() == stored.labels.len()
+            && stored.labels.iter().all(|&label| label >= NO_CLUSTER)
+            && stored.features.iter().all(|feature| feature.spread >= 0.0)
+            && stored.settings.axis == Axis::Rows;
+        let measure = measure
+            .clone()
+            .filter(|measure| sound && stored.settings.metric == measure.metric().into());
+        let space = Space::with_measure(points.clone(), measure.ok_or(Error::Damaged)?)?;
+        let known = points.iter().map(fingerprint).zip(stored.labels.iter().copied()).collect();
+        Ok(Self { stored, space, known })
+    }
+}
+
+impl Assigner {
+    /// The points are stored sorted and without repeats, so that neither the answer to a tie nor the
+    /// file tells of the order of the rows.
+    pub(crate) fn new(
+        rule: Rule,
+        (settings, features): (Settings, &[Feature]),
+        (points, measure): (&Points, &Measure),
+        labels: &[i32],
+    ) -> Result<Self> {
+        let compare = |a: usize, b: usize| {
+            let mut orders = points.row(a).iter().zip(points.row(b)).map(|(a, b)| a.total_cmp(b));
+            orders.find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
+        };
+        let mut order: Vec<usize> = (0..points.rows()).collect();
+        order.sort_by(|&a, &b| compare(a, b));
+        order.dedup_by(|a, b| compare(*a, *b).is_eq());
+        let labels = gather(labels, &order);
+        let points =
+            Items { points: points.select(&order), measure: Some(measure.clone()), weights: None };
+        Stored { rule, holds_rows: true, settings, features: features.to_vec(), points, labels }
+            .try_into()
+    }
+
+    /// The rule that it follows.
+    pub fn rule(&self) -> Rule {
+        self.stored.rule
+    }
+
+    /// The columns that it needs, in order, with their scaling.
+    pub fn features(&self) -> &[Feature] {
+        &self.stored.features
+    }
+
+    /// The settings of the fit.
+    pub fn settings(&self) -> &Settings {
+        &self.stored.settings
+    }
+
+    /// Whether the values of fitted rows can be read back from it, in the used columns.
+    pub fn holds_rows(&self) -> bool {
+        self.stored.holds_rows
+    }
+
+    /// The greatest cluster number that it can give.
+    pub fn last_cluster(&self) -> i32 {
+        self.stored.labels.iter().copied().max().unwrap_or(NO_CLUSTER)
+    }
+
+    /// Each row's cluster. `data`'s used columns are taken as [`Self::features`], in order.
+    ///
+    /// A row gets [`NO_CLUSTER`] if it cannot be measured, as an incomplete one cannot unless the fit
+    /// was pairwise, or if it is nearest to a fitted row that has none.
+    pub fn assign(&self, data: &Data, progress: Progress) -> Result<Vec<i32>> {
+        let data = Data { weights: None, ..data.clone() };
+        let rows = data.rows()?;
+        let mut labels = Vec::with_capacity(rows);
+        for block in data.blocks(BLOCK)? {
+            let size = block.rows()?;
+            let points = coordinates(self.features(), &block, &(0..size).collect::<Vec<_>>())?;
+            Screening::of(&block, self.settings())?;
+            let done = labels.len();
+            labels.extend(self.label(&points, &|share| {
+                progress((done as f64 + share * size as f64) / rows as f64)
+            })?);
+        }
+        Ok(labels)
+    }
+
+    /// The label of each point, which is already scaled.
+    pub(crate) fn label(&self, points: &Points, progress: Progress) -> Result<Vec<i32>> {
+        let nearest = self.space.nearest(points, progress)?;
+        let label = |(found, point): (Option<hierarchy::Neighbour>, &[f64])| match found {
+            Some(found) if found.distance > 0.0 => self.stored.labels[found.row],
+            Some(found) => {
+                *self.known.get(&fingerprint(point)).unwrap_or(&self.stored.labels[found.row])
+            }
+            None => NO_CLUSTER,
+        };
+        Ok(nearest.into_iter().zip(points.iter()).map(label).collect())
+    }
+
+    /// The same points under other labels.
+    pub(crate) fn relabelled(mut self, label: impl Fn(i32) -> i32) -> Result<Self> {
+        self.stored.labels.iter_mut().for_each(|old| *old = label(*old));
+        self.stored.try_into()
+    }
+}
+
+impl Clustering {
+    /// The rule for new rows. It gives each fitted row its own cluster, unless the cut parted
+    /// identical rows.
+    pub fn assigner(&self, limits: &Limits) -> Result<Assigner> {
+        if let Some(assigner) = &self.summarized {
+            return Ok(assigner.clone());
+        } else if self.settings.axis == Axis::Columns {
+            return Err(Error::NoRule { what: "columns" });
+        }
+        let measure =
+            self.items.measure.as_ref().ok_or(Error::NoRule { what: "precomputed distances" })?;
+        let (scaling, points) = ((self.settings, &self.features[..]), &self.items.points);
+
+        // Single linkage follows chains of neighbours, whose shape a mean does not tell.
+        if self.settings.linkage != Linkage::Single
+            && self.items.have_means()
+            && !self.leaf_labels.contains(&NO_CLUSTER)
+        {
+            let clusters = members(&self.leaf_labels, self.cut.clusters);
+            let means: Vec<f64> =
+                clusters.iter().flat_map(|members| self.items.mean(members)).collect();
+            let means = Points::new(means, clusters.len(), points.columns())?;
+            let labels: Vec<i32> = (0..clusters.len() as i32).collect();
+            let mut assigner =
+                Assigner::new(Rule::NearestMean, scaling, (&means, measure), &labels)?;
+            if assigner.label(points, limits.progress)? == self.leaf_labels {
+                let alike = |members: &Vec<usize>| {
+                    members.iter().all(|&item| points.row(item) == points.row(members[0]))
+                };
+                assigner.stored.holds_rows = clusters.iter().any(alike);
+                return Ok(assigner);
+            }
+        }
+        Assigner::new(Rule::NearestRow, scaling, (points, measure), &self.leaf_labels)
+    }
+}

@@ -1,0 +1,154 @@
+//! The exact clustering of a table in memory.
+
+use hierarchy::Work;
+
+use crate::data::{Column, Data, gather, keep};
+use crate::items::{Items, members, transposed};
+use crate::profile::{Group, Profile, summaries, traits, typical};
+use crate::scale::{Feature, constant_columns, coordinates};
+use crate::screen::Screening;
+use crate::statistics::moments;
+use crate::{
+    Axis, Clustering, Distance, Error, Limits, NO_CLUSTER, Notice, Options, Place, Result, Scale,
+    Settings, summarize,
+};
+
+/// Scales the columns, builds the tree, cuts it and describes the clusters.
+pub fn fit(data: &Data, options: &Options, limits: &Limits) -> Result<Clustering> {
+    let settings = options.settings()?;
+    if options.summarize.is_some() {
+        return summarize::fit(data, options, limits);
+    }
+    let used: Vec<&Column> = data.used().collect();
+    let rows = data.rows()?;
+    if settings.metric == Distance::Precomputed && used.len() != rows {
+        return Err(Error::NotSquare { rows, columns: used.len() });
+    } else if settings.axis == Axis::Columns && data.weights.is_some() {
+        return Err(Error::Conflict { first: "weights", second: "axis columns" });
+    } else if settings.axis == Axis::Columns && used.len() < 2 {
+        return Err(Error::TooFew { what: "columns", count: used.len() });
+    }
+    let (screening, kept) = Screening::of(data, &settings)?;
+    let mut notices = screening.verdict(used.iter().map(|column| column.name))?;
+    let weights = data
+        .weights
+        .map(|weights| hierarchy::counts(Some(&keep(weights, &kept)), kept.len()))
+        .transpose()?;
+    let features = limits.stage(0.0, 0.02, |limits| {
+        features(&used, &kept, weights.as_deref(), settings.scale, limits)
+    })?;
+    notices.extend(constant_columns(&features));
+    if settings.metric != Distance::Precomputed && looks_like_distances(&used, rows) {
+        notices.push(Notice::LooksLikeDistances);
+    }
+
+    let row = |at: usize| Place::Row(kept[at]);
+    let column = |at: usize| Place::column(used[at].name);
+    let grown = items(data, &features, &kept, weights, &settings).and_then(|items| {
+        limits.stage(0.02, 0.98, |limits| Clustering::grow(items, options, limits))
+    });
+    let grown = grown.map_err(|error| match settings.axis {
+        Axis::Rows => error.locate(&row, &column),
+        Axis::Columns => error.locate(&column, &row),
+    })?;
+
+    let mut clustering = Clustering { rows, kept, features, ..grown };
+    limits.stage(0.98, 1.0, |limits| describe(&mut clustering, data, limits))?;
+    clustering.close(notices, clustering.items.len());
+    Ok(clustering)
+}
+
+fn features(
+    used: &[&Column],
+    kept: &[usize],
+    weights: Option<&[f64]>,
+    scale: Scale,
+    limits: &Limits,
+) -> Result<Vec<Feature>> {
+    let mut features: Vec<Feature> =
+        used.iter().map(|column| Feature::unscaled(column.name, column.is_text())).collect();
+    if scale != Scale::None {
+        Work::new(limits.progress).each(
+            features.iter_mut().zip(used),
+            10 * kept.len(),
+            1.0,
+            |(feature, column)| {
+                if let Some(values) = column.as_numbers().map(|values| keep(values, kept))
+                    && let Some(moments) = moments(&values, weights)
+                {
+                    *feature = Feature::fit(column.name, scale, &moments, &values, weights);
+                }
+            },
+        )?;
+    }
+    Ok(features)
+}
+
+fn items(
+    data: &Data,
+    features: &[Feature],
+    kept: &[usize],
+    weights: Option<Vec<f64>>,
+    settings: &Settings,
+) -> Result<Items> {
+    let mut points = coordinates(features, data, kept)?;
+    let mut text: Vec<bool> = features.iter().map(|feature| feature.text).collect();
+    if settings.axis == Axis::Columns {
+        (points, text) = (transposed(&points)?, vec![false; kept.len()]);
+    } else if settings.metric == Distance::Precomputed && kept.len() < features.len() {
+        points = transposed(&transposed(&points)?.select(kept))?;
+    }
+    Items::fit(points, weights, &text, settings)
+}
+
+/// Whether the columns make a square, symmetric table with a zero diagonal.
+fn looks_like_distances(used: &[&Column], rows: usize) -> bool {
+    let at = |row: usize, column: usize| {
+        used[column].as_numbers().map_or(f64::NAN, |values| values[row])
+    };
+    let mirrored = |a: f64, b: f64| (a - b).abs() <= 1e-7 * a;
+    used.len() == rows
+        && (0..rows).all(|i| at(i, i) == 0.0 && (0..i).all(|j| mirrored(at(i, j), at(j, i))))
+}
+
+/// Fills in the labels and the profiles.
+fn describe(clustering: &mut Clustering, data: &Data, limits: &Limits) -> Result<()> {
+    let Clustering { items, kept, leaf_labels, settings, .. } = &*clustering;
+    let clusters = members(leaf_labels, clustering.cut.clusters);
+    let typical = typical(items, &items.space()?, &clusters, limits.progress)?;
+    let by_rows = settings.axis == Axis::Rows;
+    let given = settings.metric == Distance::Precomputed;
+    let columns: Vec<Column> =
+        data.columns.iter().filter(|column| by_rows && !(given && column.used)).copied().collect();
+
+    let group = |members: &Vec<usize>| Group {
+        rows: if by_rows { gather(kept, members) } else { Vec::new() },
+        weights: items.weights.as_ref().map(|weights| gather(weights, members)),
+    };
+    let mut groups: Vec<Group> = clusters.iter().map(group).collect();
+    groups.push(Group { rows: kept.clone(), weights: items.weights.clone() });
+    let mut summaries = summaries(&columns, &groups, limits.progress)?;
+    let overall = summaries.pop().unwrap_or_default();
+
+    let used: Vec<bool> = columns.iter().map(|column| column.used).collect();
+    let profiles =
+        summaries.into_iter().zip(&clusters).zip(typical).map(|((columns, members), typical)| {
+            Profile {
+                size: members.len(),
+                weight: members.iter().map(|&item| items.weight(item)).sum(),
+                traits: traits(&columns, &overall, &used),
+                columns,
+                typical: typical.map(|item| if by_rows { kept[item] } else { item }),
+            }
+        });
+    let profiles = profiles.collect();
+
+    let mut labels = leaf_labels.clone();
+    if by_rows && kept.len() < clustering.rows {
+        labels = vec![NO_CLUSTER; clustering.rows];
+        kept.iter().zip(leaf_labels).for_each(|(&row, &label)| labels[row] = label);
+    }
+    clustering.columns = columns.iter().map(|column| column.name.to_owned()).collect();
+    (clustering.labels, clustering.overall, clustering.profiles) = (labels, overall, profiles);
+    Ok(())
+}

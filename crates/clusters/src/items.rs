@@ -1,0 +1,175 @@
+//! The things that a tree is built on: scaled rows, columns or centres, with their weights.
+
+use std::ops::Range;
+
+use hierarchy::{Measure, Points, Space};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::data::gather;
+use crate::statistics::Extent;
+use crate::{Distance, Error, Missing, Result, Settings};
+
+/// The leaves of a clustering's tree, and how they are measured.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "SavedItems", into = "SavedItems")]
+pub struct Items {
+    /// Each leaf's scaled coordinates, or its row of the given distances. A text value is a number
+    /// that only serves to tell it from others.
+    pub points: Points<'static>,
+    /// The fitted metric, unless the distances were given.
+    pub measure: Option<Measure>,
+    /// How many rows each leaf counts as, if not 1.
+    pub weights: Option<Vec<f64>>,
+}
+
+/// [`Items`] without NaN, which JSON cannot hold.
+#[derive(Serialize, Deserialize)]
+struct SavedItems {
+    columns: usize,
+    values: Vec<Option<f64>>,
+    measure: Option<Measure>,
+    weights: Option<Vec<f64>>,
+}
+
+impl From<Items> for SavedItems {
+    fn from(Items { points, measure, weights }: Items) -> Self {
+        let values = points.values().iter().map(|&x| (!x.is_nan()).then_some(x)).collect();
+        Self { columns: points.columns(), values, measure, weights }
+    }
+}
+
+impl TryFrom<SavedItems> for Items {
+    type Error = Error;
+
+    fn try_from(SavedItems { columns, values, measure, weights }: SavedItems) -> Result<Self> {
+        let rows = values.len() / columns.max(1);
+        let values: Vec<f64> = values.into_iter().map(|x| x.unwrap_or(f64::NAN)).collect();
+        let points = Points::new(values, rows, columns).map_err(|_| Error::Damaged)?;
+        if rows == 0 || weights.as_ref().is_some_and(|weights| weights.len() != rows) {
+            return Err(Error::Damaged);
+        }
+        Ok(Self { points, measure, weights })
+    }
+}
+
+impl Items {
+    /// Fits the metric to the points. `text` marks the coordinates that stand for text.
+    pub(crate) fn fit(
+        points: Points<'static>,
+        weights: Option<Vec<f64>>,
+        text: &[bool],
+        settings: &Settings,
+    ) -> Result<Self> {
+        let measure = match settings.metric {
+            Distance::Precomputed => None,
+            metric if metric.takes_text() => Some(Measure::gower(&points, text)?),
+            Distance::Metric(metric) => {
+                let pairwise = settings.missing == Missing::Pairwise;
+                Some(Measure::fit(&points, metric, pairwise, weights.as_deref())?)
+            }
+        };
+        Ok(Self { points, measure, weights })
+    }
+
+    /// The leaves with the distances between them.
+    pub fn space(&self) -> Result<Space<'_>> {
+        Ok(match &self.measure {
+            Some(measure) => Space::with_measure(self.points.view(), measure.clone())?,
+            None => Space::square(self.points.values(), self.len())?,
+        })
+    }
+
+    /// A copy of some of the items.
+    pub(crate) fn select(&self, chosen: &[usize]) -> Result<Self> {
+        let points = if self.measure.is_some() {
+            self.points.select(chosen)
+        } else {
+            let rows = chosen.iter().flat_map(|&item| gather(self.points.row(item), chosen));
+            Points::new(rows.collect::<Vec<_>>(), chosen.len(), chosen.len())?
+        };
+        let weights = self.weights.as_ref().map(|weights| gather(weights, chosen));
+        Ok(Self { points, measure: self.measure.clone(), weights })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.points.rows()
+    }
+
+    #[inline]
+    pub(crate) fn weight(&self, item: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[item])
+    }
+
+    /// Whether the mean of some items is a point at their centre.
+    pub(crate) fn have_means(&self) -> bool {
+        self.measure.as_ref().is_some_and(|measure| Distance::from(measure.metric()).is_norm())
+            && !self.points.values().iter().any(|x| x.is_nan())
+    }
+
+    /// The weighted mean of some items.
+    pub(crate) fn mean(&self, members: &[usize]) -> Vec<f64> {
+        let total: f64 = members.iter().map(|&item| self.weight(item)).sum();
+        // Summed about a member, so that a large offset costs no digits and equal rows keep their value.
+        let origin = self.points.row(members[0]);
+        let mut mean = vec![0.0; origin.len()];
+        for &item in members {
+            let share = self.weight(item) / total;
+            for ((sum, x), origin) in mean.iter_mut().zip(self.points.row(item)).zip(origin) {
+                *sum += (0.5 * x - 0.5 * origin) * share;
+            }
+        }
+        mean.iter_mut().zip(origin).for_each(|(sum, origin)| *sum = origin + *sum + *sum);
+        mean
+    }
+
+    /// The squared Euclidean distance between two points, in a unit that keeps it finite.
+    pub(crate) fn squared_gap(&self) -> impl Fn(&[f64], &[f64]) -> f64 + use<> {
+        let shrink = 1.0 / Extent::of(self.points.values()).unit();
+        move |a, b| a.iter().zip(b).map(|(a, b)| (a * shrink - b * shrink).powi(2)).sum()
+    }
+
+    /// A number in [0, 1) for each item that looks random, but depends only on its values and on how
+    /// many identical items precede it. Samples drawn by it are the same for any order of the rows.
+    pub(crate) fn lots(&self) -> Vec<f64> {
+        let key = |item| fingerprint(self.points.row(item)) ^ self.weight(item).to_bits();
+        let mut keys: Vec<(u64, usize)> = (0..self.len()).map(|item| (key(item), item)).collect();
+        keys.sort_unstable_by_key(|&(key, _)| key);
+        let mut lots = vec![0.0; keys.len()];
+        for identical in keys.chunk_by(|a, b| a.0 == b.0) {
+            for (repeat, &(key, item)) in identical.iter().enumerate() {
+                lots[item] = lot(key, repeat as u64);
+            }
+        }
+        lots
+    }
+}
+
+/// A hash of a row of coordinates, which hold one kind of zero and of NaN.
+pub(crate) fn fingerprint(row: &[f64]) -> u64 {
+    xxh3_64(bytemuck::cast_slice(row))
+}
+
+/// A number in [0, 1) for each key and round.
+pub(crate) fn lot(key: u64, round: u64) -> f64 {
+    (xxh3_64_with_seed(&key.to_le_bytes(), round) >> 11) as f64 / (1u64 << 53) as f64
+}
+
+/// The same values, column after column.
+pub(crate) fn transposed(points: &Points) -> Result<Points<'static>> {
+    let columns =
+        (0..points.columns()).flat_map(|column| points.iter().map(move |row| row[column]));
+    Ok(Points::new(columns.collect::<Vec<_>>(), points.columns(), points.rows())?)
+}
+
+/// For each of `groups` labels, the items that have it, in order. Negative labels are skipped.
+pub(crate) fn members(labels: &[i32], groups: usize) -> Vec<Vec<usize>> {
+    let mut members = vec![Vec::new(); groups];
+    for (item, &label) in labels.iter().enumerate().filter(|(_, label)| **label >= 0) {
+        members[label as usize].push(item);
+    }
+    members
+}
+
+/// Clusters as stretches of the leaf order, from left to right. Leaves between them have no cluster.
+pub(crate) type Partition = Vec<Range<usize>>;

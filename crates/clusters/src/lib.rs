@@ -1,0 +1,59 @@
+//! From named columns to clusters: scaling, the tree, the choice of cut, profiles, and the rule for
+//! new rows.
+//!
+//! ```text
+//! Data + Options -> fit -> Clustering -> Assigner -> the clusters of new rows
+//! blocks of Data -> Summarizer (two passes of Request and Tally) -> Clustering
+//! ```
+//!
+//! ```
+//! use dendrobin_clusters::{Column, Data, Limits, Options, fit};
+//!
+//! let limits = Limits::default();
+//! let data = Data::new(vec![Column::numbers("x", &[0.0, 1.0, 10.0, 11.0])]);
+//! let clustering = fit(&data, &Options::default(), &limits)?;
+//! assert_eq!(clustering.labels, [0, 0, 1, 1]);
+//!
+//! let new = Data::new(vec![Column::numbers("x", &[2.0, 8.0])]);
+//! assert_eq!(clustering.assigner(&limits)?.assign(&new, limits.progress)?, [0, 1]);
+//! # Ok::<(), dendrobin_clusters::Error>(())
+//! ```
+
+mod assign;
+mod clustering;
+mod compare;
+mod correlated;
+mod cut;
+mod data;
+mod error;
+mod evidence;
+mod fit;
+mod items;
+mod leaf_order;
+mod notice;
+mod options;
+mod profile;
+mod scale;
+mod screen;
+mod silhouette;
+mod statistics;
+mod sum;
+mod summarize;
+
+pub use assign::{Assigner, Rule};
+pub use clustering::{Clustering, NO_CLUSTER};
+pub use compare::{Comparison, Contender};
+pub use correlated::group_correlated;
+pub use cut::{Cut, Reason};
+pub use data::{Column, Data, Values};
+pub use error::{Error, Place, Result};
+pub use evidence::{Candidate, EXACT_ROWS, Evidence, MOST_CANDIDATES};
+pub use fit::fit;
+pub use items::Items;
+pub use leaf_order::optimal_order;
+pub use notice::Notice;
+pub use options::{Axis, Distance, Limits, Missing, Options, Scale, Settings};
+pub use profile::{Profile, Summary, Trait};
+pub use scale::Feature;
+pub use silhouette::silhouettes;
+pub use summarize::{Request, Step, Summarizer, Tally};

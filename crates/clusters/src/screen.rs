@@ -1,0 +1,124 @@
+//! Which rows take part, and what is said of the others. Blocks are screened apart and merged.
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::{Data, Values};
+use crate::notice::NAMED;
+use crate::{Axis, Error, Missing, Notice, Place, Result, Settings};
+
+const HEAVIEST: f64 = 1e30;
+
+/// The count of the rows seen so far.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Screening {
+    pub(crate) rows: usize,
+    incomplete: usize,
+    weightless: usize,
+    /// The earliest incomplete rows.
+    first: Vec<usize>,
+    /// For each used column, the number of its missing values.
+    gaps: Vec<usize>,
+}
+
+impl Screening {
+    /// Checks a block, and finds the rows of it that take part.
+    pub(crate) fn of(data: &Data, settings: &Settings) -> Result<(Self, Vec<usize>)> {
+        let rows = data.rows()?;
+        let place = |row| Place::Row(data.first_row + row);
+        let mut screening = Self { rows, ..Self::default() };
+        let weights = data.weights.unwrap_or_default();
+        if let Some(row) = weights.iter().position(|weight| !(0.0..=HEAVIEST).contains(weight)) {
+            return Err(Error::BadWeight { row: place(row), value: weights[row] });
+        }
+        let counts = |row: usize| weights.get(row) != Some(&0.0);
+
+        let mut complete = vec![true; rows];
+        for column in data.used() {
+            let name = || column.name.to_owned();
+            let odd: Vec<usize> = match column.values {
+                Values::Numbers(values) => {
+                    (0..rows).filter(|&row| !values[row].is_finite()).collect()
+                }
+                Values::Text { .. }
+                    if !settings.metric.takes_text() || settings.axis == Axis::Columns =>
+                {
+                    return Err(Error::Text { column: name() });
+                }
+                Values::Text { codes, names } => {
+                    (0..rows).filter(|&row| codes[row] as usize >= names.len()).collect()
+                }
+            };
+            let mut gaps = 0;
+            for row in odd.into_iter().filter(|&row| counts(row)) {
+                if column.as_numbers().is_some_and(|values| values[row].is_infinite()) {
+                    return Err(Error::Infinite { row: place(row), column: name() });
+                } else if settings.missing == Missing::Error {
+                    return Err(Error::MissingValue { row: place(row), column: name() });
+                }
+                complete[row] = settings.missing == Missing::Pairwise;
+                gaps += 1;
+            }
+            screening.gaps.push(gaps);
+        }
+
+        let kept: Vec<usize> = (0..rows).filter(|&row| complete[row] && counts(row)).collect();
+        screening.weightless = weights.iter().filter(|&&weight| weight == 0.0).count();
+        screening.incomplete = rows - kept.len() - screening.weightless;
+        let incomplete = (0..rows).filter(|&row| !complete[row]).map(|row| data.first_row + row);
+        screening.first = incomplete.take(screening.incomplete.min(NAMED)).collect();
+        Ok((screening, kept))
+    }
+
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.rows += other.rows;
+        self.incomplete += other.incomplete;
+        self.weightless += other.weightless;
+        self.first.extend(other.first);
+        self.first.sort_unstable();
+        self.first.truncate(NAMED);
+        self.gaps.resize(self.gaps.len().max(other.gaps.len()), 0);
+        self.gaps.iter_mut().zip(other.gaps).for_each(|(gaps, more)| *gaps += more);
+    }
+
+    /// Drops the rows' indexes, where blocks did not know them.
+    pub(crate) fn forget_rows(&mut self) {
+        self.first.clear();
+    }
+
+    /// Whether two passes counted the same rows.
+    pub(crate) fn agrees(&self, other: &Self) -> bool {
+        (self.rows, self.kept()) == (other.rows, other.kept())
+    }
+
+    /// The number of rows that take part.
+    pub(crate) fn kept(&self) -> usize {
+        self.rows - self.incomplete - self.weightless
+    }
+
+    /// Whether any used value is missing.
+    pub(crate) fn has_gaps(&self) -> bool {
+        self.gaps.iter().any(|&gaps| gaps > 0)
+    }
+
+    /// The notices about a whole table with these used columns, unless too little of it is left.
+    pub(crate) fn verdict<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<Vec<Notice>> {
+        let rows = self.rows - self.weightless;
+        if 2 * self.incomplete > rows {
+            let columns = names.map(str::to_owned).zip(self.gaps.iter().copied());
+            let mut columns: Vec<_> = columns.filter(|&(_, gaps)| gaps > 0).collect();
+            columns.sort_by_key(|&(_, gaps)| std::cmp::Reverse(gaps));
+            return Err(Error::MostlyMissing { incomplete: self.incomplete, rows, columns });
+        } else if self.kept() < 2 {
+            return Err(Error::TooFew { what: "rows", count: self.kept() });
+        }
+        let mut notices = Vec::new();
+        if self.incomplete > 0 {
+            let first = self.first.iter().copied().map(Place::Row).collect();
+            notices.push(Notice::Incomplete { count: self.incomplete, first });
+        }
+        if self.weightless > 0 {
+            notices.push(Notice::Weightless { count: self.weightless });
+        }
+        Ok(notices)
+    }
+}

@@ -1,0 +1,176 @@
+//! Mean silhouettes of several cuts of one tree at once.
+//!
+//! Problem: a row's silhouette is (b - a) / max(a, b), where a is its mean distance to the rest of its
+//! cluster and b its least mean distance to another cluster.
+//! Source: Rousseeuw 1987. In leaf order every cluster of every cut is a run of the same few segments,
+//! so one sum of distances for each row and segment serves all the cuts.
+//! Cost: each ordered pair once, in linear memory.
+//! Invariant: a row alone in its cluster, or in none, scores 0.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
+use hierarchy::{Progress, Space, Tree, Work};
+
+use crate::cut::Layout;
+use crate::data::gather;
+use crate::items::Partition;
+use crate::{Error, Result};
+
+/// Rows scored by one task, which share each stretch of other rows while it is in the cache.
+const TASK: usize = 32;
+const STRETCH: usize = 512;
+
+/// The exact mean silhouette of the tree's cuts into 2, 3, ... `most` clusters.
+///
+/// Whole weights count as repeated rows. It takes time quadratic in the rows, whatever `most` is.
+pub fn silhouettes(
+    space: &Space,
+    tree: &Tree,
+    most: usize,
+    weights: Option<&[f64]>,
+    progress: Progress,
+) -> Result<Vec<f64>> {
+    let rows = tree.rows();
+    if space.len() != rows {
+        return Err(
+            hierarchy::Error::Length { what: "rows", expected: rows, found: space.len() }.into()
+        );
+    } else if most > rows {
+        return Err(Error::ClusterCount { clusters: most, most: rows, what: "rows" });
+    }
+    let layout = Layout::new(tree, None, None);
+    let partitions: Vec<_> =
+        layout.levels(2..most + 1).into_iter().map(|level| level.clusters).collect();
+    let weights = gather(&hierarchy::counts(weights, rows)?, &layout.leaves);
+    let selves = weights.iter().map(|weight| weight.min(1.0)).collect();
+    let lineup = Lineup { space: space.select(&layout.leaves), weights, selves };
+    lineup.silhouettes(&partitions, progress)
+}
+
+/// Rows in leaf order.
+pub(crate) struct Lineup {
+    pub(crate) space: Space<'static>,
+    /// How many rows each stands for.
+    pub(crate) weights: Vec<f64>,
+    /// The part of each weight that is the row itself, and so no neighbour of it.
+    pub(crate) selves: Vec<f64>,
+}
+
+/// The stretches into which the ends of all clusters divide the leaf order.
+pub(crate) struct Segments(Vec<usize>);
+
+impl Segments {
+    pub(crate) fn of(partitions: &[Partition]) -> Self {
+        let mut ends: Vec<usize> =
+            partitions.iter().flatten().flat_map(|span| [span.start, span.end]).collect();
+        ends.sort_unstable();
+        ends.dedup();
+        Self(ends)
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
+        self.0.windows(2).map(|ends| ends[0]..ends[1])
+    }
+
+    /// The segments that make up a cluster.
+    pub(crate) fn within(&self, span: &Range<usize>) -> Range<usize> {
+        let index = |position| self.0.partition_point(|&end| end < position);
+        index(span.start)..index(span.end)
+    }
+}
+
+struct Cluster {
+    rows: Range<usize>,
+    segments: Range<usize>,
+    weight: f64,
+}
+
+impl Lineup {
+    pub(crate) fn silhouettes(
+        &self,
+        partitions: &[Partition],
+        progress: Progress,
+    ) -> Result<Vec<f64>> {
+        if partitions.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (rows, segments) = (self.weights.len(), Segments::of(partitions));
+        let cluster = |span: &Range<usize>| Cluster {
+            rows: span.clone(),
+            segments: segments.within(span),
+            weight: self.weights[span.clone()].iter().sum(),
+        };
+        let cuts: Vec<Vec<Cluster>> =
+            partitions.iter().map(|cut| cut.iter().map(cluster).collect()).collect();
+
+        let mut totals = vec![0.0; rows.div_ceil(TASK) * cuts.len()];
+        let tasks = totals.chunks_mut(cuts.len()).enumerate();
+        Work::new(progress).each(tasks, TASK * rows, 1.0, |(task, totals)| {
+            let own = task * TASK..rows.min((task + 1) * TASK);
+            for (row, sums) in own.clone().zip(self.segment_sums(own, &segments)) {
+                for (total, cut) in totals.iter_mut().zip(&cuts) {
+                    *total += self.weights[row] * self.score(row, &sums, cut);
+                }
+            }
+        })?;
+        let weight: f64 = self.weights.iter().sum();
+        let mean = |cut: usize| totals[cut..].iter().step_by(cuts.len()).sum::<f64>() / weight;
+        Ok((0..cuts.len()).map(mean).collect())
+    }
+
+    /// For each of `rows`, the weighted sum of its distances to each segment.
+    fn segment_sums(&self, rows: Range<usize>, segments: &Segments) -> Vec<Vec<f64>> {
+        let mut sums = vec![vec![0.0; segments.iter().len()]; rows.len()];
+        let mut distances = [0.0; STRETCH];
+        let mut pending = segments.iter().enumerate().peekable();
+        let mut pieces = Vec::new();
+        for start in (0..self.weights.len()).step_by(STRETCH) {
+            let end = self.weights.len().min(start + STRETCH);
+            pieces.clear();
+            while let Some((segment, span)) = pending.peek().filter(|(_, span)| span.start < end) {
+                pieces.push((*segment, span.start.max(start) - start..span.end.min(end) - start));
+                if span.end > end {
+                    break;
+                }
+                pending.next();
+            }
+            let weights = &self.weights[start..end];
+            for (row, sums) in rows.clone().zip(&mut sums) {
+                self.space.distances(row, start..end, &mut distances[..end - start]);
+                dispatch!(Level::new(), _ => {
+                    for (segment, piece) in &pieces {
+                        sums[*segment] += dot(&distances[piece.clone()], &weights[piece.clone()]);
+                    }
+                });
+            }
+        }
+        sums
+    }
+
+    fn score(&self, row: usize, sums: &[f64], cut: &[Cluster]) -> f64 {
+        let (mut own, mut nearest) = (f64::NAN, f64::INFINITY);
+        for cluster in cut {
+            let sum: f64 = sums[cluster.segments.clone()].iter().sum();
+            if !cluster.rows.contains(&row) {
+                nearest = nearest.min(sum / cluster.weight);
+            } else if cluster.weight > self.selves[row] {
+                own = sum / (cluster.weight - self.selves[row]);
+            }
+        }
+        let score = (nearest - own) / nearest.max(own);
+        if score.is_nan() { 0.0 } else { score }
+    }
+}
+
+/// A dot product in a fixed order that vectorises.
+#[inline(always)]
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    const LANES: usize = 16;
+    let ((a, rest_a), (b, rest_b)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.iter().sum::<f64>() + rest_a.iter().zip(rest_b).map(|(a, b)| a * b).sum::<f64>()
+}

@@ -1,0 +1,187 @@
+//! Clustering a table of any size through a summary of its rows.
+//!
+//! Problem: reduce the rows to at most N weighted centres, the same for any blocks, threads or machines.
+//! Source: as in BIRCH (Zhang, Ramakrishnan and Livny 1996), a cell's count and sums stand for its
+//! rows. Here the cells are fixed before they are filled, so the order of the rows cannot matter.
+//! Cost: two passes. The first draws a sample, on which the seeds are placed. The second gives each
+//! row to its nearest seed. Memory is proportional to N times the columns.
+//! Invariant: all that a tally holds is an integer sum, an extreme, or the least of a set, so tallies
+//! merge in any order to the same bits.
+
+mod cells;
+mod finish;
+mod seeds;
+mod survey;
+
+use hierarchy::Progress;
+use serde::{Deserialize, Serialize};
+
+use crate::assign::BLOCK;
+use crate::screen::Screening;
+use crate::{Clustering, Data, Error, Limits, NO_CLUSTER, Options, Result, Settings};
+use cells::{Cells, Plan};
+use seeds::Seeded;
+use survey::Survey;
+
+/// The state of a summarized fit between its passes over the rows.
+///
+/// For each pass, [`Request::add`] every block of rows once to some [`Tally`], merge the tallies, and
+/// [`advance`](Self::advance).
+#[derive(Debug)]
+pub struct Summarizer {
+    options: Options,
+    numbered: bool,
+    request: Request,
+    seeded: Option<Seeded>,
+}
+
+/// What follows a pass.
+#[derive(Debug)]
+pub enum Step {
+    /// Another pass.
+    Again(Box<Summarizer>),
+    /// The result.
+    Done(Box<Clustering>),
+}
+
+/// What one pass asks of each block. It can be sent to another process in a binary format.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Request {
+    settings: Settings,
+    centres: usize,
+    /// Absent in the first pass.
+    plan: Option<Plan>,
+}
+
+/// The answer of some blocks to a [`Request`]. The default is that of no rows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    screening: Screening,
+    survey: Option<Survey>,
+    cells: Option<Cells>,
+}
+
+impl Summarizer {
+    /// Starts a fit with `options.summarize` centres.
+    ///
+    /// `numbered` says that each block will know its [`Data::first_row`]. Then clusters are numbered by
+    /// first appearance and rows are named; otherwise the numbers follow the centres' values.
+    pub fn new(options: &Options, numbered: bool) -> Result<Self> {
+        let settings = options.settings()?;
+        let unset = Error::OutOfRange { option: "summarize", value: "not given".into(), least: 2 };
+        let request = Request { settings, centres: options.summarize.ok_or(unset)?, plan: None };
+        Ok(Self { options: *options, numbered, request, seeded: None })
+    }
+
+    /// What the next pass asks.
+    pub fn request(&self) -> &Request {
+        &self.request
+    }
+
+    /// Takes the tally of all rows.
+    pub fn advance(self, tally: Tally, limits: &Limits) -> Result<Step> {
+        Ok(match self.seeded {
+            None => Step::Again(Box::new(self.seed(tally, limits)?)),
+            Some(_) => Step::Done(Box::new(self.finish(tally, limits)?.0)),
+        })
+    }
+
+    fn seed(mut self, Tally { mut screening, survey, .. }: Tally, limits: &Limits) -> Result<Self> {
+        let survey = survey.ok_or(Error::TooFew { what: "rows", count: 0 })?;
+        if !self.numbered {
+            screening.forget_rows();
+        }
+        let (seeded, plan) = Seeded::new(survey, screening, &self.request, limits)?;
+        (self.seeded, self.request.plan) = (Some(seeded), Some(plan));
+        Ok(self)
+    }
+
+    /// The result, and each seed's cluster.
+    fn finish(self, tally: Tally, limits: &Limits) -> Result<(Clustering, Vec<i32>)> {
+        match (self.seeded, self.request.plan, tally.cells) {
+            (Some(seeded), Some(plan), Some(cells))
+                if seeded.screening.agrees(&tally.screening) && plan.fits(&cells) =>
+            {
+                finish::Filled { seeded, plan, cells, numbered: self.numbered }
+                    .finish(&self.options, limits)
+            }
+            _ => Err(Error::Changed),
+        }
+    }
+}
+
+impl Request {
+    /// Counts a block of rows. Every block has the same columns.
+    pub fn add(&self, tally: &mut Tally, data: &Data, progress: Progress) -> Result<()> {
+        self.add_noting(tally, data, progress, &mut |_, _| ())
+    }
+
+    /// Also tells `note` the seed of each row that is given to one.
+    fn add_noting(
+        &self,
+        tally: &mut Tally,
+        data: &Data,
+        progress: Progress,
+        note: &mut dyn FnMut(usize, i32),
+    ) -> Result<()> {
+        let blocks = data.blocks(BLOCK)?;
+        let count = blocks.len() as f64;
+        for (done, block) in blocks.enumerate() {
+            let progress = |share: f64| progress((done as f64 + share) / count);
+            if progress(0.0).is_break() {
+                return Err(hierarchy::Error::Cancelled.into());
+            }
+            let (screening, kept) = Screening::of(&block, &self.settings)?;
+            tally.screening.merge(screening);
+            if let Some(plan) = &self.plan {
+                let seeds = plan.add(
+                    tally.cells.get_or_insert_with(|| plan.empty()),
+                    &block,
+                    &kept,
+                    &progress,
+                )?;
+                kept.iter().zip(seeds).for_each(|(row, seed)| note(block.first_row + row, seed));
+            } else {
+                tally
+                    .survey
+                    .get_or_insert_with(|| Survey::new(&block, self.centres))
+                    .add(&block, &kept)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Tally {
+    /// Adds the tally of other rows for the same request.
+    pub fn merge(&mut self, other: Self) {
+        fn join<T>(own: &mut Option<T>, other: Option<T>, merge: fn(&mut T, T)) {
+            match (own.as_mut(), other) {
+                (Some(own), Some(other)) => merge(own, other),
+                (None, other) => *own = other,
+                (_, None) => {}
+            }
+        }
+        self.screening.merge(other.screening);
+        join(&mut self.survey, other.survey, Survey::merge);
+        join(&mut self.cells, other.cells, Cells::merge);
+    }
+}
+
+/// Both passes over a table in memory, which also give each row's cluster.
+pub(crate) fn fit(data: &Data, options: &Options, limits: &Limits) -> Result<Clustering> {
+    let summarizer = Summarizer::new(options, true)?;
+    let mut tally = Tally::default();
+    limits.stage(0.0, 0.1, |limits| summarizer.request.add(&mut tally, data, limits.progress))?;
+    let summarizer = limits.stage(0.1, 0.2, |limits| summarizer.seed(tally, limits))?;
+
+    let (mut tally, mut labels) = (Tally::default(), vec![NO_CLUSTER; data.rows()?]);
+    let mut note = |row: usize, seed| labels[row - data.first_row] = seed;
+    limits.stage(0.2, 0.9, |limits| {
+        summarizer.request.add_noting(&mut tally, data, limits.progress, &mut note)
+    })?;
+    let (clustering, clusters) =
+        limits.stage(0.9, 1.0, |limits| summarizer.finish(tally, limits))?;
+    labels.iter_mut().filter(|seed| **seed >= 0).for_each(|seed| *seed = clusters[*seed as usize]);
+    Ok(Clustering { labels, ..clustering })
+}

@@ -1,0 +1,188 @@
+//! Placing the seeds on the sample.
+//!
+//! Source: half are drawn evenly and the rest in rounds, in proportion to their squared distance from
+//! those before (Bahmani et al. 2012), so that outlying groups get a seed. Lloyd's steps follow.
+//! Cost: about ten searches of the sample among the seeds.
+//! Invariant: every draw is a function of the rows' values.
+
+use hierarchy::{Measure, Neighbour, Points, Progress, Space};
+
+use super::Request;
+use super::cells::Plan;
+use super::survey::Survey;
+use crate::items::{Items, lot, members};
+use crate::scale::Feature;
+use crate::screen::Screening;
+use crate::statistics::{Moments, moments};
+use crate::{Assigner, Error, Limits, Missing, Notice, Place, Result, Rule, Settings};
+
+const ROUNDS: usize = 4;
+const LLOYD_STEPS: usize = 4;
+
+/// What the first pass leaves for the end of the fit.
+#[derive(Debug)]
+pub(super) struct Seeded {
+    pub(super) settings: Settings,
+    pub(super) screening: Screening,
+    pub(super) notices: Vec<Notice>,
+    /// The survey, less its sample.
+    pub(super) survey: Survey,
+    pub(super) sample: Sample,
+    /// The seed of each row of the sample.
+    pub(super) cells: Vec<i32>,
+    /// The row of the sample that each seed is, unless the cells have means.
+    pub(super) exemplars: Option<Vec<usize>>,
+}
+
+#[derive(Debug)]
+pub(super) struct Sample {
+    /// Unscaled.
+    points: Points<'static>,
+    pub(super) rows: Vec<usize>,
+}
+
+impl Sample {
+    pub(super) fn column(&self, index: usize) -> Vec<f64> {
+        self.points.iter().map(|row| row[index]).collect()
+    }
+
+    /// The scaled sample, with the metric fitted to it.
+    pub(super) fn items(
+        &self,
+        survey: &Survey,
+        features: &[Feature],
+        weights: Option<Vec<f64>>,
+        settings: &Settings,
+    ) -> Result<Items> {
+        let values = self
+            .points
+            .iter()
+            .flat_map(|row| row.iter().zip(features).map(|(&x, feature)| feature.scale(x)));
+        let points = Points::new(values.collect::<Vec<_>>(), self.rows.len(), features.len())?;
+        let text: Vec<bool> = features.iter().map(|feature| feature.text).collect();
+        let mut items = Items::fit(points, weights, &text, settings)?;
+        if settings.metric.takes_text() {
+            // Gower divides by the range, which a sample understates.
+            let ends = survey.used().zip(features).flat_map(|(column, feature)| {
+                [column.extent.min, column.extent.max]
+                    .map(|end| if end.is_finite() { feature.scale(end) } else { 0.0 })
+            });
+            let ends = Points::new(ends.collect::<Vec<_>>(), features.len(), 2)?;
+            items.measure = Some(Measure::gower(&crate::items::transposed(&ends)?, &text)?);
+        }
+        Ok(items)
+    }
+
+    /// Turns positions in the sample into places in the table.
+    pub(super) fn locate(&self, error: Error, features: &[Feature]) -> Error {
+        error.locate(&|at| Place::Row(self.rows[at]), &|at| Place::column(&features[at].name))
+    }
+}
+
+impl Seeded {
+    pub(super) fn new(
+        mut survey: Survey,
+        screening: Screening,
+        request: &Request,
+        limits: &Limits,
+    ) -> Result<(Self, Plan)> {
+        let settings = request.settings;
+        let notices = screening.verdict(survey.used().map(|column| column.name.as_str()))?;
+        let drawn = std::mem::take(&mut survey.sample);
+        if drawn.len() < 2 {
+            return Err(Error::TooFew { what: "distinct rows to summarize", count: drawn.len() });
+        }
+        let keys: Vec<u64> = drawn.keys().copied().collect();
+        let rows = drawn.values().map(|drawn| drawn.row).collect();
+        let values: Vec<f64> = drawn.into_values().flat_map(|drawn| drawn.values).collect();
+        let sample =
+            Sample { points: Points::new(values, keys.len(), survey.used().count())?, rows };
+
+        let features = rough_scaling(&survey, &sample, screening.kept(), &settings);
+        let locate = |error| sample.locate(error, &features);
+        let items = sample.items(&survey, &features, None, &settings).map_err(locate)?;
+        items.space().map_err(locate)?;
+        let measure = items.measure.as_ref().ok_or(Error::Damaged)?;
+        let search = Search { items: &items, measure, progress: &|_| (limits.progress)(0.5) };
+
+        let chosen = search.spread(&keys, request.centres)?;
+        let gaps = settings.missing == Missing::Pairwise && screening.has_gaps();
+        let averaged = settings.metric.is_norm() && !gaps;
+        let mut seeds = items.points.select(&chosen);
+        for _ in 0..if averaged && chosen.len() < keys.len() { LLOYD_STEPS } else { 0 } {
+            seeds = search.means(&seeds)?;
+        }
+        let numbers: Vec<i32> = (0..seeds.rows() as i32).collect();
+        let assigner =
+            Assigner::new(Rule::NearestCentre, (settings, &features), (&seeds, measure), &numbers)?;
+        let cells = assigner.label(&items.points, search.progress)?;
+
+        let plan = Plan::new(assigner, seeds.rows(), &survey);
+        let exemplars = (!averaged).then_some(chosen);
+        Ok((Self { settings, screening, notices, survey, sample, cells, exemplars }, plan))
+    }
+}
+
+/// The scaling by which rows are given to seeds. The tree has the exact one, from the second pass.
+fn rough_scaling(
+    survey: &Survey,
+    sample: &Sample,
+    rows: usize,
+    settings: &Settings,
+) -> Vec<Feature> {
+    let mut features = survey.unscaled();
+    for (index, column) in survey.used().enumerate().filter(|(_, column)| !column.text) {
+        let (values, min, max) = (sample.column(index), column.extent.min, column.extent.max);
+        if let Some(seen) = moments(&values, None) {
+            // The two extremes alone give this much, even if the sample missed them.
+            let deviation = seen.deviation.max((0.5 * max - 0.5 * min) / (rows as f64).sqrt());
+            let moments = Moments { min, max, deviation, ..seen };
+            features[index] = Feature::fit(&column.name, settings.scale, &moments, &values, None);
+        }
+    }
+    features
+}
+
+struct Search<'a> {
+    items: &'a Items,
+    measure: &'a Measure,
+    progress: Progress<'a>,
+}
+
+impl Search<'_> {
+    fn nearest(&self, seeds: &Points) -> Result<Vec<Option<Neighbour>>> {
+        Ok(Space::with_measure(seeds.view(), self.measure.clone())?
+            .nearest(&self.items.points, self.progress)?)
+    }
+
+    /// At most `most` rows of the sample that cover it well.
+    fn spread(&self, keys: &[u64], most: usize) -> Result<Vec<usize>> {
+        if keys.len() <= most {
+            return Ok((0..keys.len()).collect());
+        }
+        let mut chosen: Vec<usize> = (0..most / 2).collect();
+        for round in 0..ROUNDS {
+            let nearest = self.nearest(&self.items.points.select(&chosen))?;
+            let urgency = |(row, found): (usize, &Option<Neighbour>)| {
+                let distance = found.map_or(f64::INFINITY, |found| found.distance);
+                (distance > 0.0).then(|| (distance / lot(keys[row], round as u64).sqrt(), row))
+            };
+            let mut waiting: Vec<(f64, usize)> =
+                nearest.iter().enumerate().filter_map(urgency).collect();
+            waiting.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let wanted = (most - chosen.len()).div_ceil(ROUNDS - round);
+            chosen.extend(waiting.iter().take(wanted).map(|&(_, row)| row));
+        }
+        Ok(chosen)
+    }
+
+    /// The mean of the rows nearest to each seed that has any.
+    fn means(&self, seeds: &Points) -> Result<Points<'static>> {
+        let cell = |found: Option<Neighbour>| found.map_or(-1, |found| found.row as i32);
+        let cells: Vec<i32> = self.nearest(seeds)?.into_iter().map(cell).collect();
+        let mut cells = members(&cells, seeds.rows());
+        cells.retain(|members| !members.is_empty());
+        let means: Vec<f64> = cells.iter().flat_map(|members| self.items.mean(members)).collect();
+        Ok(Points::new(means, cells.len(), seeds.columns())?)
+    }
+}

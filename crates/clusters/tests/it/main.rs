@@ -1,0 +1,10 @@
+//! Tests of the crate through its public API.
+
+mod cases;
+mod leaf_order;
+mod mistakes;
+mod new_rows;
+mod scores;
+mod summarize;
+mod tables;
+mod weights_and_order;

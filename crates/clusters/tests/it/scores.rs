@@ -1,0 +1,150 @@
+//! Silhouettes, variance ratios and cophenetic correlations, against their definitions.
+
+use dendrobin_clusters::*;
+use hierarchy::Linkage::{self, Average, Ward};
+use strum::VariantArray;
+
+use crate::tables::{Table, assert_near, shuffled, unscaled};
+
+fn silhouette(table: &Table, labels: &[i32]) -> f64 {
+    let clusters = *labels.iter().max().unwrap() as usize + 1;
+    let score = |row: usize| {
+        let mut totals = vec![(0.0, 0.0); clusters];
+        for other in (0..labels.len()).filter(|&other| other != row && labels[other] >= 0) {
+            let (sum, count) = &mut totals[labels[other] as usize];
+            (*sum, *count) = (*sum + table.distance(row, other), *count + 1.0);
+        }
+        let mut means: Vec<f64> = totals.iter().map(|(sum, count)| sum / count).collect();
+        let own = means.remove(labels[row] as usize);
+        let nearest = means.into_iter().fold(f64::MAX, f64::min);
+        if own.is_nan() || own == nearest { 0.0 } else { (nearest - own) / own.max(nearest) }
+    };
+    (0..labels.len()).filter(|&row| labels[row] >= 0).map(score).sum::<f64>() / labels.len() as f64
+}
+
+fn variance_ratio(table: &Table, labels: &[i32], clusters: usize) -> f64 {
+    let together: Vec<i32> = labels.iter().map(|&label| label.min(0)).collect();
+    let rows = together.iter().filter(|&&label| label == 0).count();
+    let (within, all) = (table.squared_error(labels), table.squared_error(&together));
+    (all - within) / (clusters - 1) as f64 / (within / (rows - clusters) as f64)
+}
+
+#[test]
+fn every_candidate_matches_the_definitions() {
+    for seed in 0..16 {
+        let table = Table::blobs(seed, 90, 3, 4, 4.0);
+        let table = if seed % 3 == 0 { table.coarse() } else { table };
+        let options = Options {
+            min_size: (seed >= 8).then_some(4),
+            ..unscaled(Linkage::VARIANTS[seed as usize % 8], 2)
+        };
+        let fitted = table.fit(Options { clusters: None, ..options });
+        assert!(!fitted.evidence.candidates.is_empty());
+        for candidate in &fitted.evidence.candidates {
+            let labels =
+                table.fit(Options { clusters: Some(candidate.clusters), ..options }).labels;
+            let expected =
+                [silhouette(&table, &labels), variance_ratio(&table, &labels, candidate.clusters)];
+            assert_near(
+                &[candidate.silhouette, candidate.calinski_harabasz.unwrap()],
+                &expected,
+                1e-10,
+            );
+        }
+    }
+}
+
+#[test]
+fn a_cut_beyond_the_candidates_has_a_silhouette() {
+    let table = Table::blobs(3, 1_100, 2, 30, 40.0);
+    let fitted = table.fit(unscaled(Ward, 30));
+    let expected = silhouette(&table, &fitted.labels);
+    let all = silhouettes(
+        &fitted.items.space().unwrap(),
+        &fitted.tree,
+        30,
+        None,
+        Limits::default().progress,
+    )
+    .unwrap();
+    assert_near(&[fitted.cut.silhouette.unwrap(), all[28]], &[expected; 2], 1e-12);
+}
+
+#[test]
+fn the_number_of_clear_groups_is_found() {
+    for groups in [2, 3, 7] {
+        let fitted = Table::blobs(5, 210, 6, groups, 30.0).fit(Options::default());
+        assert_eq!((fitted.cut.clusters, fitted.notices), (groups, vec![]));
+    }
+    let notices = Table::blobs(5, 200, 8, 1, 1.0).fit(Options::default()).notices;
+    assert!(matches!(notices[..], [Notice::WeakStructure { .. }]), "{notices:?}");
+}
+
+#[test]
+fn a_large_table_is_sampled_alike_in_any_order() {
+    let mut table = Table::blobs(2, 9_000, 2, 5, 8.0);
+    // Two outliers, which a plain sample could miss, and many repeats of one row.
+    (table.0[0][0], table.0[0][1]) = (500.0, 501.0);
+    table.0.iter_mut().for_each(|column| column[7_000..].fill(1.0));
+    let fitted = table.fit(unscaled(Ward, 6));
+    assert!(matches!(
+        fitted.notices[..],
+        [Notice::Outliers { clusters: 1 }, Notice::Sampled { of: 9_000, .. }]
+    ));
+
+    let sampled = |fitted: &Clustering| {
+        fitted.evidence.candidates.iter().map(|c| c.silhouette).collect::<Vec<_>>()
+    };
+    let exact = silhouettes(
+        &fitted.items.space().unwrap(),
+        &fitted.tree,
+        20,
+        None,
+        Limits::default().progress,
+    )
+    .unwrap();
+    assert_near(&sampled(&fitted), &exact, 0.02);
+    assert_near(
+        &sampled(&table.select(&shuffled(1, 9_000)).fit(unscaled(Ward, 6))),
+        &sampled(&fitted),
+        1e-12,
+    );
+}
+
+#[test]
+fn cophenetic_correlations_match_the_definition() {
+    let table = Table::blobs(8, 40, 2, 3, 3.0);
+    let distances: Vec<f64> = (0..40)
+        .flat_map(|i| (i + 1..40).map(move |j| (i, j)))
+        .map(|(i, j)| table.distance(i, j))
+        .collect();
+    let centred = |values: &[f64]| {
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        values.iter().map(|x| x - mean).collect::<Vec<_>>()
+    };
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    for contender in table.fit(unscaled(Average, 3)).compare(&Limits::default()).unwrap().linkages {
+        let fitted = table.fit(unscaled(contender.linkage, 3));
+        let (d, h) = (centred(&distances), centred(&fitted.tree.cophenetic().unwrap()));
+        let expected =
+            [dot(&d, &h) / (dot(&d, &d) * dot(&h, &h)).sqrt(), silhouette(&table, &fitted.labels)];
+        assert_near(
+            &[contender.cophenetic_correlation.unwrap(), contender.silhouette.unwrap()],
+            &expected,
+            1e-12,
+        );
+    }
+}
+
+#[test]
+fn without_means_the_typical_row_is_the_medoid() {
+    let table = Table::blobs(4, 60, 4, 3, 9.0);
+    let fitted = table.fit(crate::tables::metric("canberra"));
+    let space = fitted.items.space().unwrap();
+    for (label, profile) in (0..).zip(&fitted.profiles) {
+        let members: Vec<usize> = (0..60).filter(|&row| fitted.labels[row] == label).collect();
+        let total =
+            |row: usize| members.iter().map(|&other| space.distance(row, other)).sum::<f64>();
+        assert!(members.iter().all(|&row| total(profile.typical.unwrap()) <= total(row) + 1e-12));
+    }
+}
