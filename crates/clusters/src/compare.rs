@@ -1,6 +1,7 @@
 //! The linkages side by side.
 
-use hierarchy::{Linkage, Progress, Space, Tree, Work, build};
+use crate::work::Work;
+use hierarchy::{Linkage, Progress, Space, Tree, build};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 

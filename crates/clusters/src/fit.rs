@@ -1,6 +1,6 @@
 //! The exact clustering of a table in memory.
 
-use hierarchy::Work;
+use crate::work::Work;
 
 use crate::data::{Column, Data, gather, keep};
 use crate::items::{Items, members, transposed};
@@ -32,7 +32,7 @@ pub fn fit(data: &Data, options: &Options, limits: &Limits) -> Result<Clustering
     let mut notices = screening.verdict(used.iter().map(|column| column.name))?;
     let weights = data
         .weights
-        .map(|weights| hierarchy::counts(Some(&keep(weights, &kept)), kept.len()))
+        .map(|weights| crate::work::counts(Some(&keep(weights, &kept)), kept.len()))
         .transpose()?;
     let features = limits.stage(0.0, 0.02, |limits| {
         features(&used, &kept, weights.as_deref(), settings.scale, limits)

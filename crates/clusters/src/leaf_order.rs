@@ -7,8 +7,9 @@
 
 use std::ops::Range;
 
+use crate::work::Work;
 use fearless_simd::{Level, dispatch};
-use hierarchy::{Space, Tree, Work};
+use hierarchy::{Space, Tree};
 
 use crate::{Error, Limits, Result};
 

@@ -1,6 +1,7 @@
 //! What each cluster is like, in the table's own units.
 
-use hierarchy::{Progress, Space, Work};
+use crate::work::Work;
+use hierarchy::{Progress, Space};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;

@@ -9,8 +9,9 @@
 
 use std::ops::Range;
 
+use crate::work::Work;
 use fearless_simd::{Level, dispatch};
-use hierarchy::{Progress, Space, Tree, Work};
+use hierarchy::{Progress, Space, Tree};
 
 use crate::cut::Layout;
 use crate::data::gather;
@@ -42,7 +43,7 @@ pub fn silhouettes(
     let layout = Layout::new(tree, None, None);
     let partitions: Vec<_> =
         layout.levels(2..most + 1).into_iter().map(|level| level.clusters).collect();
-    let weights = gather(&hierarchy::counts(weights, rows)?, &layout.leaves);
+    let weights = gather(&crate::work::counts(weights, rows)?, &layout.leaves);
     let selves = weights.iter().map(|weight| weight.min(1.0)).collect();
     let lineup = Lineup { space: space.select(&layout.leaves), weights, selves };
     lineup.silhouettes(&partitions, progress)
