@@ -1,0 +1,246 @@
+//! The rule that gives each value its bin.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Closed, Code, ColumnKind, Decimal, Error};
+
+/// The index of a missing value, unless its bin was joined to another.
+pub const MISSING: i32 = -1;
+/// The index of a category that the fit never saw.
+pub const UNSEEN: i32 = -2;
+
+/// How regular values are told apart.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Rule {
+    /// Bin `i` lies between `cuts[i - 1]` and `cuts[i]`. The end bins are open.
+    Numbers {
+        /// Finite and strictly ascending.
+        cuts: Vec<f64>,
+        /// The side of a bin that includes its cut.
+        closed: Closed,
+    },
+    /// Bin `i` holds the categories `groups[i]`. Any other is [`UNSEEN`].
+    Text {
+        /// No group is empty, and no category stands twice.
+        groups: Vec<Vec<String>>,
+    },
+}
+
+/// A special code and where it goes. It is tested before the [`Rule`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Special {
+    /// A number under [`Rule::Numbers`], text under [`Rule::Text`].
+    pub code: Code,
+    /// Its own bin, after the regular ones, or the bin that it was joined to.
+    pub index: i32,
+}
+
+/// The bins of one column. They are valid by construction, and checked when loaded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct Bins {
+    pub(crate) rule: Rule,
+    pub(crate) specials: Vec<Special>,
+    pub(crate) missing: i32,
+    pub(crate) labels: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    rule: Rule,
+    specials: Vec<Special>,
+    missing: i32,
+    labels: Option<Vec<String>>,
+}
+
+impl TryFrom<Unchecked> for Bins {
+    type Error = Error;
+
+    fn try_from(Unchecked { rule, specials, missing, labels }: Unchecked) -> Result<Self, Error> {
+        let bins = Bins { rule, specials, missing, labels };
+        bins.check()?;
+        Ok(bins)
+    }
+}
+
+/// A text bin's label names this many categories and counts the rest.
+const NAMED_CATEGORIES: usize = 8;
+
+impl Bins {
+    /// Gives each code a bin of its own.
+    pub(crate) fn new(rule: Rule, codes: Vec<Code>) -> Self {
+        let mut bins = Bins { rule, specials: Vec::new(), missing: MISSING, labels: None };
+        bins.specials = codes
+            .into_iter()
+            .zip(bins.regular() as i32..)
+            .map(|(code, index)| Special { code, index })
+            .collect();
+        bins
+    }
+
+    /// How regular values are told apart.
+    pub fn rule(&self) -> &Rule {
+        &self.rule
+    }
+
+    /// Numbers or text.
+    pub fn kind(&self) -> ColumnKind {
+        match self.rule {
+            Rule::Numbers { .. } => ColumnKind::Numbers,
+            Rule::Text { .. } => ColumnKind::Text,
+        }
+    }
+
+    /// The cuts. Text has none.
+    pub fn cuts(&self) -> &[f64] {
+        match &self.rule {
+            Rule::Numbers { cuts, .. } => cuts,
+            Rule::Text { .. } => &[],
+        }
+    }
+
+    /// The special codes.
+    pub fn specials(&self) -> &[Special] {
+        &self.specials
+    }
+
+    /// The index that a missing value gets: [`MISSING`], or the bin that it was joined to.
+    pub fn missing(&self) -> i32 {
+        self.missing
+    }
+
+    /// The number of regular bins.
+    pub fn regular(&self) -> usize {
+        match &self.rule {
+            Rule::Numbers { cuts, .. } => cuts.len() + 1,
+            Rule::Text { groups } => groups.len(),
+        }
+    }
+
+    /// The number of regular and special bins: one more than the greatest index.
+    pub fn count(&self) -> usize {
+        let special =
+            self.specials.iter().map(|special| special.index.saturating_add(1).max(0) as usize);
+        special.fold(self.regular(), usize::max)
+    }
+
+    /// The label of each index from 0, then of the missing bin, then of unseen categories. No two are equal.
+    pub(crate) fn all_labels(&self) -> Vec<String> {
+        let mut labels = self.labels.clone().unwrap_or_else(|| self.rule.labels());
+        let count = self.count();
+        labels.resize(count, String::new());
+        labels.extend(["missing".to_owned(), "unseen".to_owned()]);
+        let specials =
+            self.specials.iter().map(|special| (special.index, special.code.to_string()));
+        let missing = (self.missing != MISSING).then(|| (self.missing, "missing".to_owned()));
+        for (index, name) in specials.chain(missing) {
+            let place = usize::try_from(index).unwrap_or(count);
+            let label = &mut labels[place];
+            if label.is_empty() {
+                *label = name;
+            } else if self.labels.is_none() || place >= self.regular() {
+                *label = format!("{label} or {name}");
+            }
+        }
+        // A category may be called "missing", and a label must still tell its bin.
+        let mut taken = HashSet::new();
+        for (place, label) in labels.iter_mut().enumerate() {
+            while !taken.insert(label.clone()) {
+                *label += if place < count { "'" } else { " value" };
+            }
+        }
+        labels
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let require = |holds: bool, fault| if holds { Ok(()) } else { Err(Error::Damaged(fault)) };
+        let mut names = HashSet::new();
+        match &self.rule {
+            Rule::Numbers { cuts, .. } => {
+                let ascending =
+                    cuts.iter().all(|cut| cut.is_finite()) && cuts.is_sorted_by(|a, b| a < b);
+                require(ascending, "the cuts must be finite and ascending")?;
+            }
+            Rule::Text { groups } => {
+                require(groups.iter().all(|group| !group.is_empty()), "a group has no category")?;
+                require(
+                    groups.iter().flatten().all(|name| names.insert(name.clone())),
+                    "a category stands twice",
+                )?;
+            }
+        }
+        for special in &self.specials {
+            let suits = match special.code {
+                Code::Number(number) => self.kind() == ColumnKind::Numbers && number.is_finite(),
+                Code::Text(_) => self.kind() == ColumnKind::Text,
+            };
+            require(suits, "a special code is of another kind than its column")?;
+            require(names.insert(special.code.to_string()), "a special code stands twice")?;
+        }
+        let used: HashSet<i32> = self.specials.iter().map(|special| special.index).collect();
+        let no_gaps = (self.regular()..self.count()).all(|index| used.contains(&(index as i32)));
+        let known = used
+            .iter()
+            .chain([&self.missing])
+            .all(|index| (MISSING..self.count() as i32).contains(index));
+        require(no_gaps && known, "a special or missing value goes to a bin that does not exist")?;
+        let Some(labels) = &self.labels else { return Ok(()) };
+        require(labels.len() == self.regular(), "there must be one label for each regular bin")?;
+        check_labels(labels)
+    }
+}
+
+impl Rule {
+    fn labels(&self) -> Vec<String> {
+        match self {
+            Rule::Numbers { cuts, closed } => {
+                let (open, close) = if *closed == Closed::Left { ('[', ')') } else { ('(', ']') };
+                let cuts: Vec<String> = cuts.iter().map(|&cut| Decimal(cut).to_string()).collect();
+                let starts = ["(-inf".to_owned()]
+                    .into_iter()
+                    .chain(cuts.iter().map(|cut| format!("{open}{cut}")));
+                let ends =
+                    cuts.iter().map(|cut| format!("{cut}{close}")).chain(["inf)".to_owned()]);
+                starts.zip(ends).map(|(start, end)| start + ", " + &end).collect()
+            }
+            Rule::Text { groups } => {
+                let label = |group: &Vec<String>| match group.len().saturating_sub(NAMED_CATEGORIES)
+                {
+                    0 | 1 => group.join(", "),
+                    more => format!("{} and {more} more", group[..NAMED_CATEGORIES].join(", ")),
+                };
+                groups.iter().map(label).collect()
+            }
+        }
+    }
+}
+
+/// Cuts given by hand, in order. None is moved or dropped, so a repeated one is refused.
+pub(crate) fn sorted_cuts(cuts: &[f64]) -> Result<Vec<f64>, Error> {
+    if let Some(cut) = cuts.iter().find(|cut| !cut.is_finite()) {
+        return Err(Error::option("a cut", cut, "finite, as the end bins are already open"));
+    }
+    let mut cuts: Vec<f64> = cuts.iter().map(|cut| cut + 0.0).collect();
+    cuts.sort_by(f64::total_cmp);
+    match cuts.windows(2).find(|pair| pair[0] == pair[1]) {
+        Some(pair) => {
+            Err(Error::option("a cut", format!("{} twice", Decimal(pair[0])), "given once"))
+        }
+        None => Ok(cuts),
+    }
+}
+
+pub(crate) fn check_labels(labels: &[String]) -> Result<(), Error> {
+    let mut taken = HashSet::new();
+    if labels.is_empty() || labels.iter().any(|label| label.is_empty() || !taken.insert(label)) {
+        return Err(Error::option(
+            "labels",
+            format!("{labels:?}"),
+            "a list of different words, one for each bin",
+        ));
+    }
+    Ok(())
+}

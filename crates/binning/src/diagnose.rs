@@ -1,0 +1,188 @@
+//! Finds what a modeller would want pointed out in a fitted column.
+//!
+//! Each check reads only what every sequence of passes is sure to have found, so the notices are as
+//! independent of the driver as the cuts.
+
+use crate::{
+    Binned, ColumnKind, Decimal, Method, Notice, Trend,
+    counts::{Counts, Scale, runs},
+    groups::Cells,
+    ladder::Ladder,
+    options::Plan,
+    statistics::{self, Evidence},
+};
+
+/// So many values at each end of a column are examined as possible codes.
+const END_VALUES: usize = 3;
+/// A value with less than one row in this many is no spike.
+const SPIKE_ONE_IN: u64 = 500;
+const LEAST_SPIKE_ROWS: u64 = 5;
+
+/// Notes the rungs that the checks need listed: the ends, and for two classes any possible spike.
+pub(crate) fn suspects(ladder: &Ladder, two_classes: bool, rungs: &mut Vec<usize>) {
+    let ends = END_VALUES.min(ladder.len());
+    rungs.extend((0..ends).chain(ladder.len() - ends..ladder.len()));
+    if two_classes {
+        rungs.extend(
+            (0..ladder.len())
+                .filter(|&rung| ladder.weight(rung) >= ladder.total().div_ceil(SPIKE_ONE_IN)),
+        );
+    }
+}
+
+/// The checks on the values of a numeric column. `counts` are the bins', and `starts` their first cells.
+pub(crate) fn numbers(
+    plan: &Plan,
+    scale: &Scale,
+    cells: &Cells,
+    starts: &[usize],
+    counts: &Counts,
+    notices: &mut Vec<Notice>,
+) {
+    let bins = starts.len() + 1;
+    match cells.range() {
+        None if counts.get(0)[0] == 0 => notices.push(Notice::NoValues),
+        Some((min, max)) if min == max => {
+            notices.push(Notice::Constant { value: Decimal(min).to_string() })
+        }
+        Some(_) if bins < plan.bins && !plan.method.is_supervised() => {
+            notices.push(Notice::FewerBins { asked: plan.bins, bins })
+        }
+        _ => {}
+    }
+    likely_codes(scale, cells, notices);
+    let members = runs(starts, cells.len())
+        .enumerate()
+        .flat_map(|(bin, run)| run.map(move |cell| (cell, cells.counts.get(cell), bin)));
+    let values = members.filter(|&(cell, counts, _)| {
+        counts[0] >= LEAST_SPIKE_ROWS && cells.min(cell) == cells.max(cell)
+    });
+    hidden_value(plan, scale, counts, values, |cell| Decimal(cells.min(cell)).to_string(), notices);
+}
+
+pub(crate) fn infinities(cells: &Cells, notices: &mut Vec<Notice>) {
+    let rows = cells.others.sum(1..3)[0];
+    notices.extend((rows > 0).then_some(Notice::Infinite { rows }));
+}
+
+/// Looks for up to three whole numbers at either end that hold many rows and stand apart from the rest.
+fn likely_codes(scale: &Scale, cells: &Cells, notices: &mut Vec<Notice>) {
+    let Some((min, max)) = cells.range() else { return };
+    let least = scale.layout.weight(&cells.counts.total()).div_ceil(SPIKE_ONE_IN);
+    let is_spike = |&cell: &usize| {
+        let (counts, value) = (cells.counts.get(cell), cells.min(cell));
+        counts[0] >= LEAST_SPIKE_ROWS
+            && scale.layout.weight(counts) >= least
+            && value == cells.max(cell)
+            && value.fract() == 0.0
+    };
+    let all_nines = |value: f64| (3..16).any(|digits| value.abs() == 10f64.powi(digits) - 1.0);
+    let last = cells.len() - 1;
+    for from_top in [false, true] {
+        let inward =
+            (0..last.min(END_VALUES)).map(|step| if from_top { last - step } else { step });
+        let spikes: Vec<usize> = inward.take_while(is_spike).collect();
+        let stands_apart = |&cell: &usize| {
+            let value = cells.min(cell);
+            let (low, high) =
+                if from_top { (min, cells.max(cell - 1)) } else { (cells.min(cell + 1), max) };
+            let gap = if from_top { value - high } else { low - value };
+            let lone_negative = value < -1.0 && low >= 0.0 && gap > 2.0 && high > gap;
+            low < high
+                && gap >= 5.0
+                && (gap > 2.0 * (high - low) || lone_negative || all_nines(value))
+        };
+        let codes = &spikes[..spikes.iter().rposition(stands_apart).map_or(0, |last| last + 1)];
+        notices.extend(codes.iter().map(|&cell| Notice::LikelyCode {
+            value: cells.min(cell),
+            rows: cells.counts.get(cell)[0],
+        }));
+    }
+}
+
+/// Reports the value under the least share that differs most from the rest of its bin, if the odds
+/// differ fourfold and far beyond chance. `values` gives each one's handle, counts and bin.
+pub(crate) fn hidden_value<'a>(
+    plan: &Plan,
+    scale: &Scale,
+    bins: &Counts,
+    values: impl Iterator<Item = (usize, &'a [u64], usize)>,
+    name: impl Fn(usize) -> String,
+    notices: &mut Vec<Notice>,
+) {
+    if scale.event.is_none() || plan.min_share == 0.0 {
+        return;
+    }
+    let total = scale.weight(&bins.total());
+    let sharpness = |(value, cell, bin): (usize, &[u64], usize)| {
+        let weight = scale.weight(cell);
+        let rest = scale.weight(bins.get(bin)) - weight;
+        (weight * SPIKE_ONE_IN as f64 >= total && weight < plan.min_share * total && rest > 0.0)
+            .then_some(())?;
+        let (events, rest_events) =
+            (scale.events(cell)?, scale.events(bins.get(bin))? - scale.events(cell)?);
+        let log_odds = |events: f64, rows: f64| ((events + 0.5) / (rows - events + 0.5)).ln();
+        // The likelihood ratio, since Pearson's statistic overstates a few rows against a low rate.
+        let fit = |events: f64, rows: f64| {
+            [events, rows - events]
+                .iter()
+                .filter(|&&n| n > 0.0)
+                .map(|n| n * (n / rows).ln())
+                .sum::<f64>()
+        };
+        let ratio = 2.0
+            * (fit(events, weight) + fit(rest_events, rest)
+                - fit(events + rest_events, weight + rest));
+        let sharp = ratio > 20.0
+            && (log_odds(events, weight) - log_odds(rest_events, rest)).abs() > 4f64.ln();
+        sharp.then(|| (ratio, value, cell[0], events / weight, rest_events / rest))
+    };
+    if let Some((_, value, rows, rate, others)) =
+        values.filter_map(sharpness).max_by(|a, b| a.0.total_cmp(&b.0))
+    {
+        notices.push(Notice::HiddenValue { value: name(value), rows, rate, others });
+    }
+}
+
+/// Whether the bins say suspiciously much about the target, or no more than noise would.
+/// `searched` is the number of starting bins that a supervised method chose its cuts among.
+pub(crate) fn strength(
+    plan: Option<&Plan>,
+    scale: &Scale,
+    binned: &Binned,
+    counts: &Counts,
+    searched: usize,
+    notices: &mut Vec<Notice>,
+) {
+    let table = &binned.table;
+    let filled = table.bins.iter().filter(|bin| bin.rows > 0).count();
+    let Some((iv, evidence)) =
+        table.iv.zip(Evidence::new(scale, &counts.total())).filter(|_| filled > 1)
+    else {
+        notices.extend(
+            table
+                .explained
+                .filter(|&share| share > 0.95 && table.rows > 2 * filled as u64)
+                .map(|_| Notice::Leak),
+        );
+        return;
+    };
+    // A search fits noise as more degrees of freedom would. These allowances come from simulation.
+    let regular = binned.bins.regular().min(filled);
+    let allowance = match plan {
+        _ if binned.bins.kind() == ColumnKind::Text => searched,
+        Some(plan) if plan.method == Method::Mdlp => 0,
+        Some(Plan { trend: Trend::None, .. }) => {
+            searched.min(3 * searched.max(1).ilog2() as usize + regular)
+        }
+        Some(Plan { trend: Trend::Ascending | Trend::Descending, .. }) => searched.min(5),
+        _ => searched.min(9),
+    };
+    let chance =
+        statistics::critical(0.05, allowance.max(regular) - 1 + filled - regular) / evidence.size();
+    if iv <= chance {
+        notices.push(Notice::Chance { iv, chance });
+    } else if iv > 3.0 || table.gini.is_some_and(|gini| gini > 0.9) {
+        notices.push(Notice::Leak);
+    }
+}

@@ -1,0 +1,158 @@
+//! Changes by hand. Each gives new bins, which a recount turns into a table again.
+
+use crate::{Bins, Code, ColumnKind, Error, MISSING, Rule, bins::sorted_cuts};
+
+impl Bins {
+    /// The same bins with these cuts. A missing or special value that was joined to a regular bin
+    /// stays with it if that bin keeps both its ends, and otherwise gets its own bin back.
+    pub fn with_cuts(&self, cuts: &[f64]) -> Result<Bins, Error> {
+        let Rule::Numbers { cuts: old, closed } = &self.rule else {
+            return Err(Error::Edit(
+                "a text column has no cuts: merge its bins or move a category".into(),
+            ));
+        };
+        let cuts = sorted_cuts(cuts)?;
+        let ends = |cuts: &[f64], bin: usize| {
+            (bin.checked_sub(1).map(|left| cuts[left]), cuts.get(bin).copied())
+        };
+        let kept = |bin| (0..=cuts.len()).find(|&new| ends(&cuts, new) == ends(old, bin));
+        Ok(self.with_rule(Rule::Numbers { cuts: cuts.clone(), closed: *closed }, kept))
+    }
+
+    /// Makes one bin of two, given by index. Regular numeric bins must be neighbours. A special bin
+    /// or the missing bin (-1) joins any other.
+    pub fn merge(&self, first: i32, second: i32) -> Result<Bins, Error> {
+        self.check_index(first)?;
+        self.check_index(second)?;
+        if first == second {
+            return Err(Error::Edit(format!("bin {first} cannot merge with itself")));
+        }
+        // As unsigned numbers, the missing bin comes after the special ones.
+        let (keeper, joiner) =
+            if (first as u32) < second as u32 { (first, second) } else { (second, first) };
+        if !(0..self.regular() as i32).contains(&joiner) {
+            let mut bins = self.clone();
+            bins.redirect(|index| if index == joiner { keeper } else { index });
+            return Ok(bins);
+        }
+        let (keeper, joiner) = (keeper as usize, joiner as usize);
+        let mut rule = self.rule.clone();
+        match &mut rule {
+            Rule::Numbers { cuts, .. } if joiner == keeper + 1 => drop(cuts.remove(keeper)),
+            Rule::Numbers { .. } => {
+                return Err(Error::Edit(format!("bins {keeper} and {joiner} are not neighbours")));
+            }
+            Rule::Text { groups } => {
+                let moved = groups.remove(joiner);
+                groups[keeper].extend(moved);
+            }
+        }
+        Ok(self.with_rule(rule, |bin| {
+            Some(if bin == joiner { keeper } else { bin - usize::from(bin > joiner) })
+        }))
+    }
+
+    /// Moves a category to the regular bin `to`, or to a new last bin if `to` is their number.
+    /// The category may be one that the fit never saw. A bin left empty goes.
+    pub fn move_category(&self, category: &str, to: i32) -> Result<Bins, Error> {
+        let Rule::Text { groups } = &self.rule else {
+            return Err(Error::Edit(
+                "a numeric column has no categories: set its cuts or merge its bins".into(),
+            ));
+        };
+        if self.specials.iter().any(|special| special.code.to_string() == category) {
+            return Err(Error::Edit(format!(
+                "{category} is special: join its bin to another instead"
+            )));
+        }
+        let Some(to) = usize::try_from(to).ok().filter(|&to| to <= groups.len()) else {
+            return Err(Error::Edit(format!(
+                "a category can move to bins 0 to {}, not to {to}",
+                groups.len()
+            )));
+        };
+        let mut groups = groups.clone();
+        groups.push(Vec::new());
+        groups.iter_mut().for_each(|group| group.retain(|name| name != category));
+        groups[to].push(category.to_owned());
+        let emptied = groups.iter().position(Vec::is_empty).unwrap_or(usize::MAX);
+        groups.retain(|group| !group.is_empty());
+        Ok(self.with_rule(Rule::Text { groups }, |bin| {
+            (bin != emptied).then(|| bin - usize::from(bin > emptied))
+        }))
+    }
+
+    /// Sends missing values to the bin `to`, or with -1 back to their own.
+    pub fn join_missing(&self, to: i32) -> Result<Bins, Error> {
+        if to != MISSING {
+            self.check_index(to)?;
+        }
+        Ok(Bins { missing: to, ..self.clone() })
+    }
+
+    /// Sends a special code to the bin `to`, or with -1 to where missing values go.
+    pub fn join_special(&self, code: &Code, to: i32) -> Result<Bins, Error> {
+        let to = if to == MISSING { self.missing } else { to };
+        self.check_index(to)?;
+        let code = if self.kind() == ColumnKind::Text {
+            Code::Text(code.to_string())
+        } else {
+            code.clone()
+        };
+        let Some(place) = self.specials.iter().position(|special| special.code == code) else {
+            return Err(Error::Edit(format!("{code} is not one of the column's special codes")));
+        };
+        let mut bins = self.clone();
+        bins.specials[place].index = to;
+        bins.redirect(|index| index);
+        Ok(bins)
+    }
+
+    fn check_index(&self, index: i32) -> Result<(), Error> {
+        let first = self.missing.min(0);
+        if (first..self.count() as i32).contains(&index) {
+            return Ok(());
+        }
+        Err(Error::Edit(format!(
+            "there is no bin {index}: the indexes run from {first} to {}",
+            self.count() as i32 - 1
+        )))
+    }
+
+    /// `moved` says where each old regular bin is under the new rule, if anywhere.
+    fn with_rule(&self, rule: Rule, moved: impl Fn(usize) -> Option<usize>) -> Bins {
+        let mut bins = Bins { rule, ..self.clone() };
+        let (old, new) = (self.regular() as i32, bins.regular() as i32);
+        bins.labels = bins.labels.filter(|_| old == new);
+        let place = |index: i32| match index {
+            MISSING => Some(MISSING),
+            _ if index >= old => Some(index - old + new),
+            _ => moved(index as usize).map(|bin| bin as i32),
+        };
+        bins.missing = place(self.missing).unwrap_or(MISSING);
+        for (special, spare) in bins.specials.iter_mut().zip(new + self.count() as i32..) {
+            special.index = place(special.index).unwrap_or(spare);
+        }
+        bins.redirect(|index| index);
+        bins
+    }
+
+    /// Sends the special and missing values elsewhere, and numbers the special bins without gaps again.
+    fn redirect(&mut self, to: impl Fn(i32) -> i32) {
+        let regular = self.regular() as i32;
+        let mut own: Vec<i32> = self
+            .specials
+            .iter()
+            .map(|special| to(special.index))
+            .filter(|&i| i >= regular)
+            .collect();
+        own.sort_unstable();
+        own.dedup();
+        let renumber = |index| match to(index) {
+            index if index < regular => index,
+            index => own.binary_search(&index).map_or(MISSING, |place| regular + place as i32),
+        };
+        self.specials.iter_mut().for_each(|special| special.index = renumber(special.index));
+        self.missing = renumber(self.missing);
+    }
+}

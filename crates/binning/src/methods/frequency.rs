@@ -1,0 +1,141 @@
+//! Equal-frequency cuts: the quantiles at ranks (n - 1) i / k (Hyndman and Fan's type 7).
+//!
+//! If ties would leave a bin empty, the cuts are spread instead. A value with at least a fair share of
+//! the rows gets a bin alone, the runs of lighter values between such share the other bins so that
+//! the squared sizes fall most, and each run is divided in the same way.
+//!
+//! Cost: O(k log rungs), or O(rungs) for each level of spreading. Invariant: there are
+//! min(k, distinct values) bins, and the answer is final once the rungs noted in `used` are exact.
+
+use std::{cmp::Reverse, collections::BinaryHeap, ops::Range};
+
+use super::Placement;
+use crate::{Closed, Steps, counts::Scale, decimal, ladder::Ladder, locate::edge, steps::Quantile};
+
+pub(crate) fn place(
+    ladder: &Ladder,
+    scale: &Scale,
+    bins: usize,
+    closed: Closed,
+    used: &mut Vec<usize>,
+) -> Placement {
+    let quantiles: Vec<Quantile> =
+        (1..bins).map(|cut| ladder.quantile(0..ladder.total(), cut, bins, used)).collect();
+    let cut = |quantile: &Quantile| {
+        if quantile.lower == quantile.upper {
+            return quantile.value + 0.0;
+        }
+        // Rounding must not move a cut onto the wrong side of the values that it lies between.
+        let allowed = decimal::separating(quantile.lower, quantile.upper, closed);
+        quantile.value.clamp(*allowed.start(), *allowed.end()) + 0.0
+    };
+    let mut cuts: Vec<f64> = quantiles.iter().map(cut).collect();
+    let starts = cuts.iter().map(|&cut| ladder.before(edge(cut, closed)));
+    let spread = ![0].into_iter().chain(starts).chain([ladder.len()]).is_sorted_by(|a, b| a < b);
+    if spread {
+        let mut starts = Vec::new();
+        divide(ladder, 0..ladder.len(), bins, &mut starts, used);
+        starts.sort_unstable();
+        used.extend(starts.iter().flat_map(|&start| [start - 1, start]));
+        cuts = starts
+            .iter()
+            .map(|&start| ladder.value(start - usize::from(closed == Closed::Right)))
+            .collect();
+    }
+    Placement {
+        cuts,
+        steps: Steps::EqualFrequency { count: scale.rows(ladder.total()), quantiles, spread },
+    }
+}
+
+/// Adds the first rung of each bin after the first.
+fn divide(
+    ladder: &Ladder,
+    rungs: Range<usize>,
+    bins: usize,
+    starts: &mut Vec<usize>,
+    used: &mut Vec<usize>,
+) {
+    let weight = |run: &Range<usize>| ladder.below(run.end) - ladder.below(run.start);
+    if bins <= 1 {
+        return;
+    } else if rungs.len() <= bins {
+        used.extend(rungs.clone());
+        return starts.extend(rungs.skip(1));
+    }
+    let (heavy, light_weight) = heavy_rungs(ladder, rungs.clone(), bins);
+    if heavy.is_empty() {
+        // Each rung is lighter than a bin, so the boundaries nearest the even positions all differ.
+        for cut in 1..bins {
+            let aim = u128::from(ladder.below(rungs.start)) * bins as u128
+                + u128::from(weight(&rungs)) * cut as u128;
+            let rung = ladder.at((aim / bins as u128) as u64);
+            used.push(rung);
+            starts.push(
+                rung + usize::from(
+                    u128::from(ladder.below(rung) + ladder.below(rung + 1)) * (bins as u128)
+                        < 2 * aim,
+                ),
+            );
+        }
+        return;
+    }
+    used.extend(&heavy);
+    let firsts = [rungs.start].into_iter().chain(heavy.iter().map(|rung| rung + 1));
+    let runs: Vec<Range<usize>> = firsts
+        .zip(heavy.iter().copied().chain([rungs.end]))
+        .map(|(first, end)| first..end)
+        .collect();
+    // The heavy rungs on either side of a run; an end of the column weighs too much to join.
+    let beside = |run: usize| {
+        [run.wrapping_sub(1), run]
+            .map(|place| heavy.get(place).map_or(u64::MAX, |&rung| ladder.weight(rung)))
+    };
+    let spare = bins - heavy.len();
+    let gain = |run: usize, bins: usize| {
+        let weight = weight(&runs[run]);
+        // A run has at least as many values as fair shares, rounded up, and may have no more.
+        let room = (bins as u128 * u128::from(light_weight)) < u128::from(weight) * spare as u128;
+        let [left, right] = beside(run);
+        let gain = if bins == 0 {
+            2.0 * left.min(right) as f64
+        } else {
+            weight as f64 / (bins * (bins + 1)) as f64
+        };
+        room.then(|| ((gain * weight as f64).to_bits(), Reverse(run)))
+    };
+    let mut shares = vec![0; runs.len()];
+    let mut gains: BinaryHeap<_> = (0..runs.len()).filter_map(|run| gain(run, 0)).collect();
+    for _ in 0..spare {
+        let Some((_, Reverse(run))) = gains.pop() else { break };
+        shares[run] += 1;
+        gains.extend(gain(run, shares[run]));
+    }
+    for (place, (run, &bins)) in runs.iter().zip(&shares).enumerate() {
+        // A run without a bin joins the lighter of the values beside it.
+        let [left, right] = beside(place);
+        if place > 0 && (bins > 0 || right < left) {
+            starts.push(run.start);
+        }
+        if place < heavy.len() && (bins > 0 || left <= right) {
+            starts.push(run.end);
+        }
+        divide(ladder, run.clone(), bins, starts, used);
+    }
+}
+
+/// The rungs that hold at least a fair share once the heavier ones have a bin each, and the others' weight.
+fn heavy_rungs(ladder: &Ladder, rungs: Range<usize>, bins: usize) -> (Vec<usize>, u64) {
+    let mut rest = ladder.below(rungs.end) - ladder.below(rungs.start);
+    let mut heaviest: BinaryHeap<(u64, usize)> =
+        rungs.map(|rung| (ladder.weight(rung), rung)).collect();
+    let mut heavy = Vec::new();
+    while let Some((weight, rung)) = heaviest.pop()
+        && u128::from(weight) * (bins - heavy.len()) as u128 >= u128::from(rest)
+    {
+        heavy.push(rung);
+        rest -= weight;
+    }
+    heavy.sort_unstable();
+    (heavy, rest)
+}

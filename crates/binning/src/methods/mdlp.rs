@@ -1,0 +1,120 @@
+//! Fayyad and Irani's splitting by the minimum description length principle (1993).
+//!
+//! A range is split where the class entropy falls most, if the fall pays for describing the cut. Ranges
+//! are split in order of their gain, so that a limit on the bins keeps the best cuts. Cost: O(m c) for
+//! each level of splits, with m values and c classes.
+
+use std::{cmp::Reverse, collections::BinaryHeap, f64::consts::LN_2, ops::Range};
+
+use super::Search;
+use crate::{Error, Steps, counts::Counts, memory::report, steps::Split};
+
+struct Splitter<'a> {
+    search: &'a Search<'a>,
+    running: Counts,
+    /// The places where a best cut can lie. Without a least share, none is inside a run of one class.
+    boundaries: Vec<usize>,
+}
+
+struct Candidate {
+    range: Range<usize>,
+    at: usize,
+    rows: f64,
+    gain: f64,
+    threshold: f64,
+}
+
+pub(super) fn split(search: &Search<'_>) -> Result<(Vec<usize>, Steps), Error> {
+    let Search { prebins, scale, plan, .. } = search;
+    let classes = |prebin| scale.classes(prebins.get(prebin));
+    let mixed = |&at: &usize| {
+        classes(at - 1).zip(classes(at)).filter(|(left, right)| left + right > 0.0).count() > 1
+    };
+    let boundaries = (1..prebins.len()).filter(|at| plan.min_share > 0.0 || mixed(at)).collect();
+    let splitter = Splitter { search, running: prebins.running(), boundaries };
+
+    let (mut tried, mut waiting, mut starts) =
+        (Vec::<Candidate>::new(), BinaryHeap::new(), Vec::new());
+    let mut ranges = vec![Range { start: 0, end: prebins.len() }];
+    while starts.len() + 1 < plan.bins {
+        for candidate in ranges.drain(..).filter_map(|range| splitter.best(range)) {
+            report(search.progress, 1.0 - 1.0 / (1.0 + tried.len() as f64 / 8.0))?;
+            if candidate.gain > candidate.threshold {
+                waiting.push(((candidate.gain * candidate.rows).to_bits(), Reverse(tried.len())));
+            }
+            tried.push(candidate);
+        }
+        let Some((_, Reverse(best))) = waiting.pop() else { break };
+        let Candidate { ref range, at, .. } = tried[best];
+        ranges = vec![range.start..at, at..range.end];
+        starts.push(at);
+    }
+    starts.sort_unstable();
+    let record = |Candidate { range, at, gain, threshold, .. }| {
+        let (min, max) = (search.range)(range);
+        Split {
+            min,
+            max,
+            cut: (search.cut)(at),
+            gain,
+            threshold,
+            accepted: starts.binary_search(&at).is_ok(),
+        }
+    };
+    let splits = tried.into_iter().filter(|_| plan.steps).map(record).collect();
+    Ok((starts, Steps::Mdlp { splits }))
+}
+
+impl Splitter<'_> {
+    /// The class entropy of a cell times its weight, in nats.
+    #[inline]
+    fn information(&self, cell: &[u64]) -> f64 {
+        let scale = self.search.scale;
+        let per_row = 1.0 / scale.weight(cell);
+        scale
+            .classes(cell)
+            .filter(|&count| count > 0.0)
+            .map(|count| -count * (count * per_row).ln())
+            .sum()
+    }
+
+    fn best(&self, range: Range<usize>) -> Option<Candidate> {
+        let (scale, least) = (self.search.scale, self.search.least_weight());
+        let mut cells = [(); 3].map(|()| vec![0; self.running.width()]);
+        let first = self.boundaries.partition_point(|&at| at <= range.start);
+        let mut best: Option<(f64, usize)> = None;
+        for &at in self.boundaries[first..].iter().take_while(|&&at| at < range.end) {
+            self.running.between(range.start..at, &mut cells[0]);
+            self.running.between(at..range.end, &mut cells[1]);
+            if cells[..2].iter().all(|cell| scale.layout.weight(cell) >= least) {
+                let left = self.information(&cells[0]) + self.information(&cells[1]);
+                // The margin keeps the leftmost of cuts that are equal on paper.
+                if best.is_none_or(|(least, _)| left < least * (1.0 - 1e-14)) {
+                    best = Some((left, at));
+                }
+            }
+        }
+        let (left, at) = best?;
+        for (cell, part) in cells.iter_mut().zip([range.start..at, at..range.end, range.clone()]) {
+            self.running.between(part, cell);
+        }
+        let rows = scale.weight(&cells[2]);
+        let present =
+            |cell: &[u64]| scale.classes(cell).filter(|&count| count > 0.0).count() as f64;
+        let [below, above, whole] = cells
+            .each_ref()
+            .map(|cell| present(cell) * self.information(cell) / scale.weight(cell));
+        // ln(3^k - 2), in a form that cannot overflow.
+        let subsets =
+            present(&cells[2]) * 3f64.ln() + (-2.0 * 3f64.powf(-present(&cells[2]))).ln_1p();
+        let cost = (rows - 1.0).max(1.0).ln() + subsets - (whole - below - above);
+        let gain = (self.information(&cells[2]) - left).max(0.0);
+        Some(Candidate {
+            range,
+            at,
+            rows,
+            gain: gain / rows / LN_2,
+            threshold: cost.max(0.0) / rows / LN_2,
+        })
+    }
+}

@@ -1,0 +1,314 @@
+//! One pass over the target and weight columns, which settles what they are.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantNames};
+
+use crate::{
+    ColumnKind, Decimal, Error, Event, EventReason, Outcome, Target, Values,
+    counts::{Layout, Scale},
+    key::{self, ExactSum},
+    options::words,
+    target::class_named,
+};
+
+pub(crate) const MOST_CLASSES: usize = 1000;
+/// A target of whole numbers is taken for classes if it has no more than this many.
+const MOST_NUMBERED_CLASSES: usize = 20;
+/// Up to this total, whole weights add exactly as doubles too.
+const MOST_WHOLE_WEIGHT: f64 = (1u64 << 53) as f64;
+const CHUNK: usize = 2048;
+
+words! {
+    /// How to read a target of numbers.
+    pub enum TargetKind {
+        /// Each value is a class.
+        Classes,
+        /// The values are measurements.
+        Numeric,
+    }
+}
+
+/// What the target and weight columns hold. Surveys of blocks merge in any order.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Survey {
+    kind: Option<ColumnKind>,
+    weighted: bool,
+    fractional: bool,
+    /// The rows with a target and a positive weight, which are all that the other fields count.
+    rows: u64,
+    unlabelled: u64,
+    weight: ExactSum,
+    range: Option<(f64, f64)>,
+    /// Each class's weight. They stop growing just past [`MOST_CLASSES`].
+    numbers: BTreeMap<u64, ExactSum>,
+    names: BTreeMap<String, ExactSum>,
+}
+
+pub(crate) fn common_length(
+    target: Option<Values<'_>>,
+    weights: Option<&[f64]>,
+) -> Result<usize, Error> {
+    match (target.map(|target| target.len()), weights.map(<[f64]>::len)) {
+        (Some(values), Some(rows)) if values != rows => {
+            Err(Error::Length { values, other: "weight column", rows })
+        }
+        (target, weights) => Ok(target.or(weights).unwrap_or(0)),
+    }
+}
+
+impl Survey {
+    /// Adds one block. Errors count rows from `first_row`.
+    pub fn add(
+        &mut self,
+        target: Option<Values<'_>>,
+        weights: Option<&[f64]>,
+        first_row: u64,
+    ) -> Result<(), Error> {
+        let rows = common_length(target, weights)?;
+        self.expect(target.map(|target| target.kind()))?;
+        self.weighted |= weights.is_some();
+        let names = if let Some(Values::Text { names, .. }) = target { names } else { &[] };
+        let mut by_code = vec![ExactSum::default(); names.len()];
+        for start in (0..rows).step_by(CHUNK) {
+            let chunk = start..rows.min(start + CHUNK);
+            if let (Some(Values::Numbers(values)), None) = (target, weights)
+                && self.add_known_classes(&values[chunk.clone()])
+            {
+                continue;
+            }
+            for row in chunk {
+                let weight = weights.map_or(1.0, |weights| weights[row]);
+                if target.is_some_and(|target| target.is_missing(row)) {
+                    self.unlabelled += 1;
+                    continue;
+                } else if !(weight >= 0.0 && weight.is_finite()) {
+                    return Err(Error::Weight { row: first_row + row as u64, value: weight });
+                } else if weight == 0.0 {
+                    continue;
+                }
+                self.rows += 1;
+                self.weight.add(weight, 1);
+                self.fractional |= weight != weight as i64 as f64;
+                match target {
+                    Some(Values::Text { codes, .. }) => by_code[codes[row] as usize].add(weight, 1),
+                    Some(Values::Numbers(values)) if values[row].is_finite() => {
+                        self.add_number(values[row], weight)
+                    }
+                    Some(_) => return Err(Error::InfiniteTarget { row: first_row + row as u64 }),
+                    None => {}
+                }
+            }
+        }
+        let seen = names.iter().zip(by_code).filter(|(_, weight)| weight.over(1) > 0.0);
+        merge_classes(&mut self.names, seen.map(|(name, weight)| (name.clone(), weight)));
+        Ok(())
+    }
+
+    /// Counts unweighted rows with vector code, if they hold nothing but a few classes already seen.
+    fn add_known_classes(&mut self, values: &[f64]) -> bool {
+        if self.numbers.len() > MOST_NUMBERED_CLASSES {
+            return false;
+        }
+        let count =
+            |&class: &u64| values.iter().filter(|&&y| y == key::value(class)).count() as u64;
+        let counts: Vec<u64> = crate::locate::vectorised(
+            #[inline(always)]
+            || self.numbers.keys().map(count).collect(),
+        );
+        let rows = values.len() as u64;
+        if counts.iter().sum::<u64>() < rows {
+            return false;
+        }
+        self.numbers.values_mut().zip(counts).for_each(|(weight, count)| weight.add(1.0, count));
+        self.weight.add(1.0, rows);
+        self.rows += rows;
+        true
+    }
+
+    fn add_number(&mut self, y: f64, weight: f64) {
+        self.range = Some(self.range.map_or((y, y), |(min, max)| (min.min(y), max.max(y))));
+        if self.numbers.len() <= MOST_CLASSES {
+            self.numbers.entry(key::key(y)).or_default().add(weight, 1);
+        }
+    }
+
+    fn expect(&mut self, kind: Option<ColumnKind>) -> Result<(), Error> {
+        match (self.kind, kind) {
+            (Some(expected), Some(found)) if expected != found => {
+                return Err(Error::Kind { expected, found });
+            }
+            _ => self.kind = self.kind.or(kind),
+        }
+        Ok(())
+    }
+
+    /// Adds the survey of other rows.
+    pub fn merge(&mut self, other: Survey) -> Result<(), Error> {
+        self.expect(other.kind)?;
+        self.weighted |= other.weighted;
+        self.fractional |= other.fractional;
+        self.rows += other.rows;
+        self.unlabelled += other.unlabelled;
+        self.weight.merge(&other.weight);
+        self.range =
+            self.range.into_iter().chain(other.range).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        merge_classes(&mut self.numbers, other.numbers);
+        merge_classes(&mut self.names, other.names);
+        Ok(())
+    }
+
+    /// Settles the kind of the target, its classes and its event.
+    pub fn resolve(&self, kind: Option<TargetKind>, event: Option<&str>) -> Result<Target, Error> {
+        let numbered = self.numbers.len() <= MOST_NUMBERED_CLASSES
+            && self.numbers.keys().all(|&y| key::value(y).fract() == 0.0);
+        let named = event.is_some() && self.numbers.len() == 2;
+        let outcome = match kind.unwrap_or(if numbered || named {
+            TargetKind::Classes
+        } else {
+            TargetKind::Numeric
+        }) {
+            _ if self.kind.is_none() => Outcome::None,
+            _ if self.rows == 0 => return Err(Error::NoRows),
+            TargetKind::Classes => self.classes(event)?,
+            TargetKind::Numeric if self.kind == Some(ColumnKind::Text) => {
+                return Err(Error::conflict(
+                    "target-kind numeric".into(),
+                    "a target of text".into(),
+                    "use classes",
+                ));
+            }
+            TargetKind::Numeric => match self.range {
+                Some((min, max)) if min == max => {
+                    return Err(Error::OneClass { class: Decimal(min).to_string() });
+                }
+                _ => Outcome::Numeric,
+            },
+        };
+        if let Some(event) =
+            event.filter(|_| !matches!(outcome, Outcome::Classes { event: Some(_), .. }))
+        {
+            let found = match &outcome {
+                Outcome::None => "having no target".to_owned(),
+                Outcome::Classes { names, .. } => format!("a target of {} classes", names.len()),
+                Outcome::Numeric => "a numeric target".to_owned(),
+            };
+            return Err(Error::conflict(
+                format!("event {event}"),
+                found,
+                "an event needs a target of two classes",
+            ));
+        }
+        self.target(outcome)
+    }
+
+    /// Reads new rows by the classes and event of an earlier fit. If no target was surveyed there is none.
+    pub fn resolve_as(&self, fitted: &Outcome) -> Result<Target, Error> {
+        fitted.check()?;
+        match (self.kind, fitted) {
+            (None, _) => return self.target(Outcome::None),
+            (_, Outcome::None) => return self.resolve(None, None),
+            (Some(found @ ColumnKind::Text), Outcome::Numeric) => {
+                return Err(Error::Kind { expected: ColumnKind::Numbers, found });
+            }
+            (_, Outcome::Classes { names, .. }) => {
+                if let Some((class, _)) =
+                    self.weighed_classes().find(|(name, _)| class_named(names, name).is_none())
+                {
+                    return Err(Error::UnknownClass { class, classes: names.clone() });
+                }
+            }
+            _ => {}
+        }
+        self.target(fitted.clone())
+    }
+
+    fn weighed_classes(&self) -> impl Iterator<Item = (String, f64)> {
+        let numbers =
+            self.numbers.iter().map(|(&y, weight)| (Decimal(key::value(y)).to_string(), weight));
+        let names = self.names.iter().map(|(name, weight)| (name.clone(), weight));
+        numbers.chain(names).map(|(name, weight)| (name, weight.over(self.rows)))
+    }
+
+    fn classes(&self, event: Option<&str>) -> Result<Outcome, Error> {
+        let (names, weights): (Vec<String>, Vec<f64>) = self.weighed_classes().unzip();
+        let event = match &names[..] {
+            [only] => return Err(Error::OneClass { class: only.clone() }),
+            [_, _] => Some(choose_event(&names, &weights, event)?),
+            _ if names.len() > MOST_CLASSES => {
+                return Err(Error::TooManyClasses { most: MOST_CLASSES });
+            }
+            _ => None,
+        };
+        Ok(Outcome::Classes { names, event })
+    }
+
+    fn target(&self, outcome: Outcome) -> Result<Target, Error> {
+        if self.rows == 0 && (self.weighted || self.kind.is_some()) {
+            return Err(Error::NoRows);
+        }
+        let bits = |count: u64| u64::BITS - count.leading_zeros();
+        let total = self.weight.over(1);
+        let mean_weight =
+            (self.fractional || total > MOST_WHOLE_WEIGHT).then(|| self.weight.over(self.rows));
+        let unit = if mean_weight.is_some() { 1 << (60 - bits(self.rows)).min(40) } else { 1 };
+        let total = if mean_weight.is_some() { self.rows * unit } else { total as u64 };
+        let (classes, event) = match &outcome {
+            Outcome::Classes { names, event } => (names.len(), event.map(|event| event.class)),
+            _ => (0, None),
+        };
+        // The point of the range nearest zero suits both a far offset and a heavy tail.
+        let (min, max) = self.range.unwrap_or_default();
+        let centre = 0.0f64.clamp(min, max);
+        let scale = Scale {
+            layout: Layout {
+                weighted: self.weighted || self.unlabelled > 0,
+                classes,
+                numeric: outcome == Outcome::Numeric,
+            },
+            unit,
+            event,
+            centre,
+            spread: key::magnitude((max - centre).max(centre - min)),
+            quanta: (1u64 << (60 - bits(total))) as f64,
+        };
+        Ok(Target { outcome, scale, mean_weight, unlabelled: self.unlabelled })
+    }
+}
+
+fn merge_classes<K: Ord>(
+    classes: &mut BTreeMap<K, ExactSum>,
+    more: impl IntoIterator<Item = (K, ExactSum)>,
+) {
+    for (class, weight) in more {
+        if classes.len() <= MOST_CLASSES {
+            classes.entry(class).or_default().merge(&weight);
+        }
+    }
+}
+
+fn choose_event(names: &[String], weights: &[f64], given: Option<&str>) -> Result<Event, Error> {
+    if let Some(given) = given {
+        let class = class_named(names, given)
+            .or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(given)));
+        let class = class.ok_or_else(|| Error::UnknownClass {
+            class: given.to_owned(),
+            classes: names.to_vec(),
+        })?;
+        return Ok(Event { class, reason: EventReason::Given });
+    }
+    let one = class_named(names, "0").and(class_named(names, "1"));
+    let is_word =
+        |name: &String| ["true", "yes", "bad"].iter().any(|word| name.eq_ignore_ascii_case(word));
+    let word = (is_word(&names[0]) != is_word(&names[1])).then(|| usize::from(is_word(&names[1])));
+    match one.or(word) {
+        Some(class) => Ok(Event { class, reason: EventReason::Name }),
+        None if weights[0] == weights[1] => {
+            Err(Error::EvenClasses { first: names[0].clone(), second: names[1].clone() })
+        }
+        None => {
+            Ok(Event { class: usize::from(weights[1] < weights[0]), reason: EventReason::Rarer })
+        }
+    }
+}

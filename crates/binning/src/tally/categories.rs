@@ -1,0 +1,74 @@
+//! The one pass over text: the counts of each category.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    counts::{Counts, Layout, add},
+    target::OutcomeRows,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Categories {
+    memory: u64,
+    /// Whether the categories outgrew the memory, and were dropped.
+    pub overflowed: bool,
+    /// Ascending.
+    pub names: Vec<String>,
+    pub counts: Counts,
+    pub missing: Vec<u64>,
+}
+
+impl Categories {
+    pub(super) fn of(
+        codes: &[u32],
+        names: &[String],
+        outcomes: OutcomeRows<'_>,
+        layout: Layout,
+        memory: u64,
+    ) -> Self {
+        let mut by_code = Counts::zeros(layout.width(), names.len() + 1);
+        for (row, &code) in codes.iter().enumerate() {
+            if layout.weight_of_row(outcomes, row) > 0 {
+                layout.add_row(by_code.get_mut(names.len().min(code as usize)), outcomes, row);
+            }
+        }
+        let missing = by_code.get(names.len()).to_vec();
+        let mut tally = Categories {
+            memory,
+            overflowed: false,
+            names: Vec::new(),
+            counts: Counts::zeros(layout.width(), 0),
+            missing,
+        };
+        let seen = names.iter().zip(by_code.iter()).filter(|(_, cell)| cell[0] > 0);
+        tally.fill(seen.map(|(name, cell)| (name.clone(), cell)).collect());
+        tally
+    }
+
+    pub(super) fn merge(&mut self, other: Categories) {
+        add(&mut self.missing, &other.missing);
+        self.overflowed |= other.overflowed;
+        let counts = std::mem::replace(&mut self.counts, Counts::zeros(self.missing.len(), 0));
+        let own = std::mem::take(&mut self.names).into_iter().zip(counts.iter());
+        self.fill(own.chain(other.names.into_iter().zip(other.counts.iter())).collect());
+    }
+
+    fn fill(&mut self, mut cells: Vec<(String, &[u64])>) {
+        // The stable sort merges two sorted runs in linear time.
+        cells.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut bytes = 0;
+        for (name, cell) in cells {
+            if self.names.last() == Some(&name) {
+                add(self.counts.get_mut(self.names.len() - 1), cell);
+            } else {
+                bytes += (size_of::<String>() + name.len() + size_of_val(cell)) as u64;
+                self.names.push(name);
+                self.counts.push(cell);
+            }
+        }
+        self.overflowed |= bytes > self.memory;
+        if self.overflowed {
+            (self.names, self.counts) = (Vec::new(), Counts::zeros(self.missing.len(), 0));
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! One pass over a column: what is asked, and the answer, which merges in any order.
+
+mod categories;
+mod grid;
+mod outline;
+mod zones;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::{
+    categories::Categories,
+    grid::Grid,
+    outline::Outline,
+    zones::{Zone, ZonePlan, Zones},
+};
+use crate::{ColumnKind, Error, Rows, Values, counts::Layout};
+
+/// The rows handled at a time, so that their scratch stays in the first-level cache.
+const CHUNK: usize = 1024;
+
+/// What the next pass must tally.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub(crate) layout: Layout,
+    pub(crate) ask: Ask,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Ask {
+    /// The range and, with `bits`, a histogram of 2^bits cells to a binade.
+    Outline {
+        specials: Vec<f64>,
+        bits: Option<u32>,
+    },
+    Zones(ZonePlan),
+    Categories {
+        memory: u64,
+    },
+}
+
+/// The answer to a [`Request`] for some of the rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tally(pub(crate) Answer);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Answer {
+    Outline(Outline),
+    Zones(Zones),
+    Categories(Categories),
+}
+
+impl Request {
+    /// Tallies one block, on the calling thread.
+    pub fn tally(&self, rows: Rows<'_>) -> Result<Tally, Error> {
+        rows.outcomes.check(self.layout, rows.values.len())?;
+        self.tally_part(rows, 0..rows.values.len())
+    }
+
+    /// The tally of no rows.
+    pub fn empty(&self) -> Tally {
+        self.answer(&[], &[], &[], crate::Outcomes::NONE.slice(0..0))
+    }
+
+    pub(crate) fn tally_part(&self, rows: Rows<'_>, part: Range<usize>) -> Result<Tally, Error> {
+        let (values, outcomes) = (rows.values.slice(part.clone()), rows.outcomes.slice(part));
+        let expected = if matches!(self.ask, Ask::Categories { .. }) {
+            ColumnKind::Text
+        } else {
+            ColumnKind::Numbers
+        };
+        Ok(match (values, expected) {
+            (Values::Numbers(numbers), ColumnKind::Numbers) => {
+                self.answer(numbers, &[], &[], outcomes)
+            }
+            (Values::Text { codes, names }, ColumnKind::Text) => {
+                self.answer(&[], codes, names, outcomes)
+            }
+            // A block with nothing in it has no kind of its own, whatever its reader guessed.
+            _ if (0..values.len()).all(|row| values.is_missing(row)) => self.answer(
+                &vec![f64::NAN; values.len()],
+                &vec![u32::MAX; values.len()],
+                &[],
+                outcomes,
+            ),
+            _ => return Err(Error::Kind { expected, found: values.kind() }),
+        })
+    }
+
+    fn answer(
+        &self,
+        numbers: &[f64],
+        codes: &[u32],
+        names: &[String],
+        outcomes: crate::target::OutcomeRows<'_>,
+    ) -> Tally {
+        Tally(match &self.ask {
+            Ask::Outline { specials, bits } => {
+                Answer::Outline(Outline::of(numbers, outcomes.weights, specials, *bits))
+            }
+            Ask::Zones(plan) => Answer::Zones(Zones::of(numbers, outcomes, self.layout, plan)),
+            Ask::Categories { memory } => {
+                Answer::Categories(Categories::of(codes, names, outcomes, self.layout, *memory))
+            }
+        })
+    }
+}
+
+impl Tally {
+    /// Adds the tally of other rows under the same request.
+    pub fn merge(&mut self, other: Tally) -> Result<(), Error> {
+        match (&mut self.0, other.0) {
+            (Answer::Outline(this), Answer::Outline(other)) => this.merge(other),
+            (Answer::Zones(this), Answer::Zones(other)) if this.is_like(&other) => {
+                this.merge(other)
+            }
+            (Answer::Categories(this), Answer::Categories(other))
+                if this.missing.len() == other.missing.len() =>
+            {
+                this.merge(other);
+            }
+            _ => return Err(Error::Misuse("the tallies answer different requests")),
+        }
+        Ok(())
+    }
+}
