@@ -110,6 +110,8 @@ pub enum Error {
         "a worksheet holds at most {limit} {unit}, and this table needs {needed}; write CSV or Parquet instead"
     )]
     TooBigForXlsx { limit: usize, unit: &'static str, needed: usize },
+    #[error("{} is the input, and replacing it would lose {lost}; give the output another name", path.display())]
+    WouldDamage { path: PathBuf, lost: &'static str },
     #[error("cancelled")]
     Cancelled,
 }

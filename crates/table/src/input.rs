@@ -14,12 +14,17 @@ pub(crate) fn room(options: &ReadOptions) -> usize {
     options.memory.map_or(usize::MAX, |memory| memory / 8)
 }
 
+/// The file itself, or a folder's parts.
+pub(crate) fn files(path: &Path) -> Result<Vec<PathBuf>> {
+    if path.is_dir() { parts(path) } else { Ok(vec![path.to_owned()]) }
+}
+
 pub(crate) fn open(
     path: &Path,
+    paths: &[PathBuf],
     options: &ReadOptions,
     progress: Progress,
 ) -> Result<Opened<'static>> {
-    let paths = if path.is_dir() { parts(path)? } else { vec![path.to_owned()] };
     let meter = Meter::new(progress, 1);
     let stores = paths.iter().map(|path| Store::open(path, room(options), &meter));
     open_stores(path, stores.collect::<Result<_>>()?, options, progress)

@@ -54,6 +54,7 @@ mod xlsx;
 use std::ops::ControlFlow;
 
 pub use error::{Error, Place, Result};
+pub use names::find_name;
 pub use notice::Notice;
 pub use options::{DateOrder, Decimal, Field, Format, Layout, ReadOptions, Separator};
 pub use source::{Block, Source};

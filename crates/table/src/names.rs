@@ -56,14 +56,16 @@ pub(crate) fn unused<'n>(
     names
 }
 
-pub(crate) fn find(fields: &[Field], given: &str) -> Result<usize> {
-    if let Some(exact) = fields.iter().position(|field| field.name == given) {
+/// The index of the name `given`, or else of the only one that matches it despite case and padding. The error
+/// suggests the nearest.
+pub fn find_name<'a>(names: impl IntoIterator<Item = &'a str>, given: &str) -> Result<usize> {
+    let names: Vec<&str> = names.into_iter().collect();
+    if let Some(exact) = names.iter().position(|&name| name == given) {
         return Ok(exact);
     }
     let loose = |name: &str| name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    let (wanted, all): (_, Vec<_>) =
-        (loose(given), fields.iter().map(|field| loose(&field.name)).collect());
-    let name = |index: usize| fields[index].name.clone();
+    let (wanted, all): (_, Vec<_>) = (loose(given), names.iter().copied().map(loose).collect());
+    let name = |index: usize| names[index].to_owned();
     let matches: Vec<usize> = (0..all.len()).filter(|&index| all[index] == wanted).collect();
     match matches[..] {
         [only] => Ok(only),

@@ -12,6 +12,7 @@ use crate::error::list;
 pub enum Notice {
     TitleRows { rows: usize, first: String },
     Notes { rows: usize, place: Place, first: String },
+    UnitsRow { place: Place },
     BlankRows { rows: usize },
     ShortRows { rows: usize, first: Place },
     NoHeader,
@@ -50,7 +51,8 @@ impl fmt::Display for Notice {
             Notice::Notes { rows, place, first } => {
                 write!(f, "skipped {} under the table, from {first:?} on {place}", count(rows, "row"))
             }
-            Notice::BlankRows { rows } => write!(f, "skipped {}", count(rows, "blank row")),
+            Notice::UnitsRow { place } => write!(f, "skipped {place}, which gives the units of the columns"),
+Notice::BlankRows { rows } => write!(f, "skipped {}", count(rows, "blank row")),
             Notice::ShortRows { rows, first } => {
                 write!(f, "cells that are absent from the end of {} count as missing; see {first}", count(rows, "row"))
             }

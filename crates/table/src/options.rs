@@ -6,7 +6,7 @@ use std::str::FromStr;
 /// Overrides for what is otherwise worked out from the file.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
-    /// A workbook's sheet, by name or by its number from 1. The default is the first visible one that holds anything.
+    /// A workbook's sheet, by name or by its number from 1. The default is the first visible one that holds a table.
     pub sheet: Option<String>,
     /// What stands between cells.
     pub separator: Option<Separator>,

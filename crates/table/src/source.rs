@@ -1,6 +1,9 @@
 //! A table that can be passed over again and again, wherever it is stored.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
 
 use crate::cache::Cache;
 use crate::memory::Memory;
@@ -44,6 +47,10 @@ pub struct Source<'a> {
     /// The first row of each of the reader's segments, and then the number of rows.
     pub(crate) starts: Vec<usize>,
     fields: Vec<Field>,
+    /// So that finding every column of a wide table is not quadratic.
+    by_name: HashMap<String, usize>,
+    /// The files that it reads.
+    paths: Vec<PathBuf>,
     layout: Layout,
     notices: Vec<Notice>,
 }
@@ -52,7 +59,12 @@ impl Source<'static> {
     /// Opens a file or a folder of parts; `-` is standard input. Text and workbooks are read through once, since
     /// kinds and spellings are decided from whole columns.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions, progress: Progress) -> Result<Self> {
-        input::open(path.as_ref(), options, progress).map(Source::new)
+        let files = input::files(path.as_ref())?;
+        let source = Source::new(input::open(path.as_ref(), &files, options, progress)?);
+        Ok(Source {
+            paths: files.iter().filter_map(|file| fs::canonicalize(file).ok()).collect(),
+            ..source
+        })
     }
 
     /// Reads the content of a file that is already in memory. `name` is for messages.
@@ -80,7 +92,13 @@ impl<'a> Source<'a> {
             *total += rows;
             Some(*total)
         }));
-        Source { reader, cache, starts, fields, layout, notices }
+        let by_name = fields
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(index, field)| (field.name.clone(), index))
+            .collect();
+        Source { reader, cache, starts, fields, by_name, paths: Vec::new(), layout, notices }
     }
 
     /// The number of rows.
@@ -105,7 +123,13 @@ impl<'a> Source<'a> {
 
     /// The column with this name, or else the only one that has it despite case and padding.
     pub fn find(&self, name: &str) -> Result<usize> {
-        names::find(&self.fields, name)
+        let names = self.fields.iter().map(|field| field.name.as_str());
+        self.by_name.get(name).map_or_else(|| names::find_name(names, name), |&exact| Ok(exact))
+    }
+
+    /// Whether `path` is the file, or one of the parts, that this reads. Nothing but the table may be written there.
+    pub fn reads(&self, path: impl AsRef<Path>) -> bool {
+        fs::canonicalize(path).is_ok_and(|path| self.paths.contains(&path))
     }
 
     /// Where the row with this index is in the file, for a message. It may read a block of the file again.

@@ -4,7 +4,7 @@
 //! even a killed process leaves anything behind.
 
 use std::fs::{self, File};
-use std::io::{self, Seek, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -35,15 +35,15 @@ enum Ending {
     Link {
         target: PathBuf,
     },
-    /// The target is a pipe or a device, which must not be replaced.
-    Copy,
+    /// The target is a pipe or a device. It must not be replaced, so it has been written directly.
+    Stream,
 }
 
 impl Staged {
     /// Stages a model file, a picture or a page.
     pub fn bytes(path: impl AsRef<Path>, bytes: &[u8]) -> Result<Staged> {
         let mut staged = Staged::create(path.as_ref())?;
-        staged.file.write_all(bytes).map_err(Error::writing(path.as_ref()))?;
+        unless_closed(staged.file.write_all(bytes).map_err(Error::writing(path.as_ref())))?;
         Ok(staged)
     }
 
@@ -59,7 +59,7 @@ impl Staged {
 
     /// Puts the file in its place.
     pub fn commit(self) -> Result<()> {
-        let Staged { path, mut file, ending, .. } = self;
+        let Staged { path, file, ending, .. } = self;
         let result = match ending {
             Ending::Rename { temporary, target } => {
                 drop(file);
@@ -67,23 +67,44 @@ impl Staged {
             }
             #[cfg(target_os = "linux")]
             Ending::Link { target } => link(&file, &target),
-            Ending::Copy => file
-                .rewind()
-                .and_then(|()| io::copy(&mut file, &mut File::create(&path)?))
-                .map(drop),
+            Ending::Stream => Ok(()),
         };
-        match result {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            result => result.map_err(Error::writing(&path)),
-        }
+        result.map_err(Error::writing(&path))
     }
 }
 
+/// A reader that has seen enough, like `head`, is no error.
+pub(crate) fn unless_closed(result: Result<()>) -> Result<()> {
+    match result {
+        Err(Error::Write { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+pub(crate) fn is_stream(path: &Path) -> bool {
+    is_standard_output(path)
+        || fs::metadata(path).is_ok_and(|about| !about.is_file() && !about.is_dir())
+}
+
+fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new("/dev/stdout")
+}
+
 fn begin(path: &Path) -> io::Result<(File, Ending)> {
+    if is_standard_output(path) {
+        #[cfg(unix)]
+        let output = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
+        #[cfg(windows)]
+        let output =
+            std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?;
+        return Ok((output.into(), Ending::Stream));
+    }
     let old = fs::metadata(path).ok();
     match &old {
         Some(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-        Some(old) if !old.is_file() => return Ok((tempfile::tempfile()?, Ending::Copy)),
+        Some(old) if !old.is_file() => {
+            return Ok((File::options().write(true).open(path)?, Ending::Stream));
+        }
         Some(old) if old.permissions().readonly() => {
             return Err(io::ErrorKind::PermissionDenied.into());
         }

@@ -35,7 +35,7 @@ pub(crate) fn open(
     let (all, visible): (Vec<_>, Vec<_>) = worksheets
         .map(|sheet| (sheet.name.clone(), sheet.visible == SheetVisible::Visible))
         .unzip();
-    let mut candidates: Vec<String> = match &options.sheet {
+    let candidates: Vec<String> = match &options.sheet {
         Some(given) => vec![find_sheet(&all, given)?],
         None => all
             .iter()
@@ -44,32 +44,36 @@ pub(crate) fn open(
             .map(|(name, _)| name.clone())
             .collect(),
     };
-    while !candidates.is_empty() {
-        let name = candidates.remove(0);
-        let grid = Grid::read(&mut workbook, &name, store, &meter)?;
-        if grid.rows.is_empty() {
-            continue;
+    // A cover or a page of notes often comes before the table.
+    let mut chosen = None;
+    for name in &candidates {
+        let grid = Grid::read(&mut workbook, name, store, &meter)?;
+        let is_table = grid.is_table();
+        if is_table || (chosen.is_none() && !grid.rows.is_empty()) {
+            chosen = Some((name, grid));
         }
-        drop(workbook);
-        let store = grid.into_text(store, input::room(options))?;
-        let text = Text {
-            store,
-            start: 0,
-            encoding: encoding_rs::UTF_8,
-            bom: false,
-            guessed: false,
-            quotes: true,
-        };
-        let mut opened = delimited::open_text(vec![text], true, options, progress)?;
-        if !candidates.is_empty() {
-            opened
-                .notices
-                .insert(0, Notice::OtherSheets { read: name.clone(), others: candidates });
+        if is_table {
+            break;
         }
-        (opened.layout.format, opened.layout.sheet) = (Format::Xlsx, Some(name));
-        return Ok(opened);
     }
-    Err(Error::Empty { path: store.path.clone() })
+    drop(workbook);
+    let (name, grid) = chosen.ok_or_else(|| Error::Empty { path: store.path.clone() })?;
+    let store = grid.into_text(store, input::room(options))?;
+    let text = Text {
+        store,
+        start: 0,
+        encoding: encoding_rs::UTF_8,
+        bom: false,
+        guessed: false,
+        quotes: true,
+    };
+    let mut opened = delimited::open_text(vec![text], true, options, progress)?;
+    let others: Vec<String> = candidates.iter().filter(|&other| other != name).cloned().collect();
+    if !others.is_empty() {
+        opened.notices.insert(0, Notice::OtherSheets { read: name.clone(), others });
+    }
+    (opened.layout.format, opened.layout.sheet) = (Format::Xlsx, Some(name.clone()));
+    Ok(opened)
 }
 
 fn reader(store: &Store) -> BufReader<Cursor<&Store>> {
@@ -177,6 +181,13 @@ impl Grid {
             }
         }
         Ok(Grid { bytes, rows })
+    }
+
+    /// Whether several rows have more than one cell, or a number.
+    fn is_table(&self) -> bool {
+        let is_data =
+            |row: &&GridRow| row.last > row.first || self.bytes[row.end - 1].is_ascii_digit();
+        self.rows.iter().filter(is_data).nth(1).is_some()
     }
 
     /// One line for each row of the sheet, from the first column in use to the last.

@@ -52,7 +52,7 @@ struct Described {
 }
 
 impl Delimited {
-    /// Splits a segment into its rows of data, and tells `job` how many blank rows it dropped.
+    /// Splits a segment into its rows of data, and tells `job` how many rows of bare separators it dropped.
     fn split<T>(
         &self,
         segment: usize,
@@ -63,11 +63,15 @@ impl Delimited {
         self.parts[*part].store.read(bytes.clone(), &mut records.bytes)?;
         records.split(self.dialect.separator, self.dialect.sheet);
         let mut rows = std::mem::take(&mut records.rows);
-        let all = rows.len();
-        // In a single column a blank line is a missing value.
-        rows.retain(|&row| self.dialect.width == 1 || !records.is_blank(row));
+        let mut bare = 0;
+        rows.retain(|&row| {
+            // In a single column a blank line is a missing value.
+            let blank = self.dialect.width > 1 && records.is_blank(row);
+            bare += usize::from(blank && row.cells > 1);
+            !blank
+        });
         records.rows = rows;
-        let result = job(&records, all - records.rows.len());
+        let result = job(&records, bare);
         lock(&self.spare).push(records);
         result
     }

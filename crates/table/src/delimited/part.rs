@@ -58,6 +58,8 @@ pub(super) struct Plan {
     /// The decimal mark to try first.
     pub guess: Decimal,
     pub titles: Option<Skipped>,
+    /// The line of a row of units.
+    pub units: Option<usize>,
     pub notes: Option<Skipped>,
     /// Line ends before the first block.
     pub lines: usize,
@@ -146,13 +148,15 @@ pub(super) fn plan(
             line: lines + first.line as usize + 1,
         }
     });
-    let (offset, line) = match (top.is_header, records.rows.get(top.row + 1)) {
+    let last = top.units.unwrap_or(top.row);
+    let (offset, line) = match (top.is_header, records.rows.get(last + 1)) {
         (false, _) => (first.span.start as usize, first.line),
         (true, Some(next)) => (next.span.start as usize, next.line),
         (true, None) => {
             (records.bytes.len().min(first.span.end as usize + line_end.len()), first.line + 1)
         }
     };
+    let units = top.units.map(|units| lines + records.rows[units].line as usize + 1);
     let dialect = Dialect {
         separator,
         separator_seen: found.is_some(),
@@ -170,6 +174,7 @@ pub(super) fn plan(
         dialect,
         guess,
         titles,
+        units,
         notes: None,
         lines: lines + line as usize,
         blocks: Vec::new(),

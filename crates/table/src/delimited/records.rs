@@ -165,7 +165,10 @@ impl Records {
     }
 
     pub(crate) fn is_blank(&self, row: Row) -> bool {
-        let obvious = self.bytes[row.span.range()].first().is_some_and(u8::is_ascii_alphanumeric);
+        let obvious = self.bytes[row.span.range()]
+            .iter()
+            .take(4)
+            .fold(false, |any, byte| any | byte.is_ascii_alphanumeric());
         !obvious && self.texts(row).all(|cell| cell.is_empty())
     }
 }

@@ -146,6 +146,8 @@ pub(super) struct Top {
     pub width: usize,
     /// The header has no cell over the first column, as R writes row names.
     pub row_names: bool,
+    /// The index of a row of units under the header.
+    pub units: Option<usize>,
 }
 
 /// What the first rows say about each column.
@@ -252,45 +254,52 @@ impl Head {
         }
     }
 
-    /// A line is data if it has numbers where the rows do, unless they are years or count the columns.
+    /// A line is data if it has numbers or dates where the rows do, unless they are of a kind that names columns.
     fn is_header(&self, records: &Records, at: usize) -> bool {
-        let line = &self.lines[at];
+        let (line, below) = (&self.lines[at], &self.lines[at + 1..]);
         if !line.has(Look::Value) || self.names_values(at) || self.shift(at) == 1 {
             return true;
         }
         let numbers = |line: &Line| -> Vec<f64> {
             let cells = records.texts(records.rows[line.index]);
             cells
-                .filter_map(|cell| number::read(&cell, Decimal::Point))
-                .map(|number| number.value)
+                .filter_map(|cell| {
+                    Some(number::prefer(number::read_both(&cell), Decimal::Point)?.value)
+                })
                 .collect()
         };
-        let is_run = |numbers: &[f64]| {
-            numbers.len() > 1 && numbers.windows(2).all(|pair| pair[1] == pair[0] + 1.0)
-        };
-        let are_years = |numbers: &[f64]| {
-            numbers.iter().all(|year| year.fract() == 0.0 && (1900.0..2100.0).contains(year))
-        };
-        let (first, below) =
-            (numbers(line), self.lines[at + 1..].iter().map(numbers).collect::<Vec<_>>());
-        let years = !first.is_empty()
-            && are_years(&first)
-            && first.is_sorted_by(|a, b| a < b)
-            && !below.iter().any(|row| !row.is_empty() && are_years(row));
-        let whole = below.iter().flatten().all(|number| number.fract() == 0.0);
-        let counted = is_run(&first)
-            && first[0] == 0.0
-            && (first.len() > 3 || !whole)
-            && !below.iter().any(|row| is_run(row));
         let valued = self.valued(at + 1);
         let over_words =
             (0..self.width).all(|column| !valued[column] || line.look(column) != Look::Value);
-        let dates = first.is_empty() && below.iter().any(|row| !row.is_empty());
+        let is_labelled = |line: &Line| line.look(0) == Look::Word;
         let corner = line.look(0) == Look::Empty
-            && self.width > 1
-            && self.lines[at + 1..].iter().all(|line| line.look(0) != Look::Empty);
-        let corner = corner && self.lines[at + 1..].iter().all(|line| line.filled == self.width);
-        !below.is_empty() && (years || counted || over_words || dates || corner)
+            && line.filled + 1 == self.width
+            && below.iter().all(is_labelled);
+        let rows: Vec<_> = below.iter().map(numbers).filter(|row| !row.is_empty()).collect();
+        !below.is_empty()
+            && (over_words || corner || (!rows.is_empty() && are_names(&numbers(line), &rows)))
+    }
+
+    /// Whether a line gives the units of the header above it: `kg` or `-` over the numbers, and nothing over the text.
+    fn is_units(&self, records: &Records, at: usize) -> bool {
+        let Some(line) =
+            self.lines.get(at).filter(|line| line.filled > 1 && !line.has(Look::Value))
+        else {
+            return false;
+        };
+        let valued = self.valued(at + 1);
+        let fits = |(cell, (&look, &valued)): (std::borrow::Cow<str>, (&Look, &bool))| {
+            look == Look::Empty
+                || cell == "-"
+                || (look == Look::Word && (valued || cell.starts_with(['(', '['])))
+        };
+        // A row of dashes is a row of missing values, unless it also lacks the text that every other row has.
+        let always_text =
+            |column: usize| self.lines[at + 1..].iter().all(|line| line.look(column) == Look::Word);
+        let stands_out = line.has(Look::Word) || (0..self.width).any(always_text);
+        valued.contains(&true)
+            && stands_out
+            && records.texts(records.rows[line.index]).zip(line.looks.iter().zip(&valued)).all(fits)
     }
 
     /// `given` is the header's index in the records, and `has_header` overrides the guess. `None` if all is blank.
@@ -313,7 +322,8 @@ impl Head {
         } else {
             self.width.max(line.looks.len())
         };
-        Some(Top { row: line.index, is_header, width, row_names })
+        let units = (is_header && self.is_units(records, at + 1)).then(|| self.lines[at + 1].index);
+        Some(Top { row: line.index, is_header, width, row_names, units })
     }
 
     /// The decimal mark that more of the first cells insist on.
@@ -367,6 +377,27 @@ impl Head {
     }
 }
 
+/// Whether a first row's numbers name the columns: years, the times of a course, or pandas's 0, 1, 2. If it has none,
+/// it has dates over numbers.
+fn are_names(first: &[f64], rows: &[Vec<f64>]) -> bool {
+    let is_whole = |number: &f64| number.fract() == 0.0;
+    let rises = |row: &[f64]| row.is_sorted_by(|a, b| a < b);
+    let are_years = |row: &[f64]| row.iter().all(|year| (1900.0..2100.0).contains(year));
+    let counts = |row: &[f64]| {
+        row.len() > 1 && row.iter().zip(0..).all(|(&number, index)| number == f64::from(index))
+    };
+    let (cells, whole) = (
+        rows.iter().flatten().count(),
+        rows.iter().flatten().filter(|number| is_whole(number)).count(),
+    );
+    let years = are_years(first) && !rows.iter().any(|row| are_years(row));
+    let counted = counts(first)
+        && (first.len() > 3 || whole * 2 < cells)
+        && !rows.iter().any(|row| counts(row));
+    let course = first.len() > 2 && whole * 4 < cells && !rows.iter().all(|row| rises(row));
+    first.iter().all(is_whole) && rises(first) && (years || counted || course)
+}
+
 fn is_note_label(text: &str) -> bool {
     const LABELS: [&str; 20] = [
         "source",
@@ -396,7 +427,7 @@ fn is_note_label(text: &str) -> bool {
         text.starts_with('(') && (text.ends_with(" rows)") || text.ends_with(" rows affected)"));
     (is_label && (text.contains([':', '：']) || text.split_whitespace().count() > 2))
         || counts_rows
-        || ["* ", "*)", "# ", "©"].iter().any(|mark| text.starts_with(mark))
+        || ["* ", "*)", "# ", "©", "```"].iter().any(|mark| text.starts_with(mark))
 }
 
 /// Whether a row's label says that it sums the others.

@@ -13,8 +13,8 @@ use crate::spelling::census::{self, Census, Position, Remark, Verdict};
 use crate::spelling::number::shape;
 use crate::store::Store;
 use crate::{
-    Decimal, Error, Field, Format, Kind, Layout, Notice, Progress, ReadOptions, Result, input,
-    limits, names,
+    Decimal, Error, Field, Format, Kind, Layout, Notice, Place, Progress, ReadOptions, Result,
+    input, limits, names,
 };
 
 pub(crate) fn open(
@@ -267,6 +267,9 @@ impl Delimited {
                 rows: titles.rows,
                 first: titles.first.clone(),
             }));
+            notices.extend(plan.units.map(|number| Notice::UnitsRow {
+                place: Place { file: None, number, is_line: !self.dialect.sheet },
+            }));
             if let (Some(notes), Some(last)) =
                 (&plan.notes, self.segments.iter().rposition(|segment| segment.part == part))
             {
@@ -275,7 +278,7 @@ impl Delimited {
             }
         }
         let blank = counts.iter().map(|count| count.blank).sum();
-        notices.extend((blank > 1).then_some(Notice::BlankRows { rows: blank }));
+        notices.extend((blank > 0).then_some(Notice::BlankRows { rows: blank }));
         let first_short: Option<Position> =
             counts.iter().find_map(|count| Some((count.segment, count.first_short?)));
         if let (Some(first), false) = (first_short, self.dialect.sheet) {

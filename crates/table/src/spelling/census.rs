@@ -131,8 +131,8 @@ impl Census {
             return f64::NAN;
         }
         self.filled += 1;
-        let is_word = !cell.bytes().any(|byte| byte.is_ascii_digit())
-            && !cell.ends_with(['f', 'F', 'y', 'Y', '∞']);
+        let is_word =
+            !cell.chars().any(char::is_numeric) && !cell.ends_with(['f', 'F', 'y', 'Y', '∞']);
         let numbers = match (is_word, native) {
             (true, _) => [None; 2],
             (false, true) => [number::read(cell, Decimal::Point); 2],

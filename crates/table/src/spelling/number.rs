@@ -30,7 +30,7 @@ pub(crate) struct Number {
 /// The readings with a decimal point and with a decimal comma.
 pub(crate) fn read_both(cell: &str) -> [Option<Number>; 2] {
     let point = read(cell, Decimal::Point);
-    [point, if cell.contains(['.', ',']) { read(cell, Decimal::Comma) } else { point }]
+    [point, if cell.contains(['.', ',', '．', '，']) { read(cell, Decimal::Comma) } else { point }]
 }
 
 /// Of [`read_both`], the reading with the mark `decimal`, or else the other: some real columns mix `8,97` and `8.97`.
@@ -40,6 +40,13 @@ pub(crate) fn prefer(readings: [Option<Number>; 2], decimal: Decimal) -> Option<
 
 /// Reads a cell without padding: a sign or parentheses, a currency, grouped digits, an exponent, a percent sign.
 pub(crate) fn read(cell: &str, decimal: Decimal) -> Option<Number> {
+    // Chinese and Japanese keyboards type full-width forms, which mirror ASCII.
+    let narrow = |c: char| {
+        if ('！'..='～').contains(&c) { char::from((c as u32 - 0xfee0) as u8) } else { c }
+    };
+    if !cell.is_ascii() && cell.chars().any(|c| narrow(c) != c) {
+        return read(&cell.chars().map(narrow).collect::<String>(), decimal);
+    }
     let Affixes { body, negative, percent } = Affixes::strip(cell)?;
     let sign = if negative { -1.0 } else { 1.0 };
     if !body.starts_with(|c: char| c.is_ascii_digit() || c == '.' || c == ',') {
@@ -135,7 +142,7 @@ impl<'a> Affixes<'a> {
                 (body, minuses, signs) = (rest, minuses + 1, signs + 1);
             } else if let Some(rest) = body.strip_prefix('+') {
                 (body, signs) = (rest, signs + 1);
-            } else if let Some(rest) = body.strip_suffix(['%', '％']) {
+            } else if let Some(rest) = body.strip_suffix('%') {
                 (body, units, percent) = (rest, units + 1, true);
             } else if let Some(rest) = CURRENCIES.iter().find_map(currency) {
                 (body, units) = (rest, units + 1);

@@ -11,7 +11,10 @@ use std::sync::Mutex;
 
 use crate::parallel::{Meter, lock};
 use crate::reader::Form;
-use crate::{Block, Error, Format, Kind, MISSING, Progress, Result, Source, Staged, Values, names};
+use crate::{
+    Block, Error, Format, Kind, Layout, MISSING, Notice, Progress, Result, Source, Staged, Values,
+    names, staged,
+};
 
 /// The values that a new column can take. Each is formatted once, however many rows have it.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +63,7 @@ impl Ending {
             Some("xlsx") if !gzip => (Format::Xlsx, false),
             Some("parquet" | "pq") if !gzip => (Format::Parquet, false),
             // A pipe or a device, such as /dev/stdout.
-            None if path.exists() && !path.is_dir() => (Format::Csv, false),
+            None if staged::is_stream(path) => (Format::Csv, false),
             _ => return Err(Error::UnknownEnding { path: path.to_owned() }),
         };
         Ok(Ending { format, tabs, gzip })
@@ -70,7 +73,7 @@ impl Ending {
 /// Fails as [`Source::write`] would for an unknown ending or a folder that cannot be written, before any work is done.
 pub fn check_output(path: impl AsRef<Path>) -> Result<()> {
     Ending::of(path.as_ref())?;
-    Staged::create(path.as_ref()).map(drop)
+    if staged::is_stream(path.as_ref()) { Ok(()) } else { Staged::create(path.as_ref()).map(drop) }
 }
 
 /// The codes of each new column, for the rows of a block.
@@ -128,7 +131,7 @@ impl Job<'_> {
 impl Source<'_> {
     /// Stages a file that holds every row and column of the source, unchanged, and then the columns `added`. The
     /// ending of `path` picks the format: `.csv` (in the source's dialect), `.tsv`, either with `.gz`, `.xlsx` or
-    /// `.parquet`.
+    /// `.parquet`. `-` is CSV on standard output, which is written at once.
     ///
     /// `codes` is called on all threads, once for each block of the columns `wanted`. It gives, for each new column,
     /// each row's index into that column's entries, or [`MISSING`] for an empty cell.
@@ -159,6 +162,21 @@ impl Source<'_> {
         })
     }
 
+    /// What an output would not bring back if it replaced the input.
+    fn beyond_table(&self) -> Option<&'static str> {
+        let skipped = |notice: &Notice| {
+            matches!(
+                notice,
+                Notice::TitleRows { .. } | Notice::UnitsRow { .. } | Notice::Notes { .. }
+            )
+        };
+        match self.layout() {
+            Layout { format: Format::Xlsx, .. } => Some("its formulas, formats and other sheets"),
+            Layout { files: 2.., .. } => Some("its division into parts"),
+            _ => self.notices().iter().any(skipped).then_some("the rows above or under its table"),
+        }
+    }
+
     fn stage(
         &self,
         path: &Path,
@@ -168,6 +186,9 @@ impl Source<'_> {
         codes: &(dyn Fn(Block) -> Result<Codes> + Sync),
     ) -> Result<Staged> {
         let (ending, wanted) = (Ending::of(path)?, self.checked(wanted)?);
+        if let Some(lost) = self.beyond_table().filter(|_| self.reads(path)) {
+            return Err(Error::WouldDamage { path: path.to_owned(), lost });
+        }
         let mut staged = Staged::create(path)?;
         let names = names::unused(
             self.fields(),
@@ -183,14 +204,14 @@ impl Source<'_> {
             codes,
             meter: Meter::new(progress, self.rows()),
         };
-        match ending.format {
-            Format::Csv => csv::write(&job, &staged.file, ending.tabs, ending.gzip)?,
+        staged::unless_closed(match ending.format {
+            Format::Csv => csv::write(&job, &staged.file, ending.tabs, ending.gzip),
             #[cfg(feature = "xlsx")]
-            Format::Xlsx => xlsx::write(&job, &staged.file)?,
+            Format::Xlsx => xlsx::write(&job, &staged.file),
             #[cfg(feature = "parquet")]
-            Format::Parquet => parquet::write(&job, &staged.file)?,
-            format => return Err(Error::FeatureOff { path: path.to_owned(), format }),
-        }
+            Format::Parquet => parquet::write(&job, &staged.file),
+            format => Err(Error::FeatureOff { path: path.to_owned(), format }),
+        })?;
         Ok(staged)
     }
 }
