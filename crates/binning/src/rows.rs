@@ -59,7 +59,8 @@ impl Values<'_> {
         }
     }
 
-    pub(crate) fn is_missing(&self, row: usize) -> bool {
+    /// Whether a row has no value.
+    pub fn is_missing(&self, row: usize) -> bool {
         match self {
             Values::Numbers(values) => values[row].is_nan(),
             Values::Text { codes, names } => codes[row] as usize >= names.len(),

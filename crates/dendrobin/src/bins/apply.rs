@@ -1,0 +1,180 @@
+//! Gives rows their bins, in memory or in a file.
+
+use std::path::Path;
+use std::sync::Mutex;
+
+use binning::{Encoding, Indexes, Lookup, PerBin, UNSEEN, Unplaced};
+use table::{Block, Entries, NewColumn};
+
+use super::fit::each_column;
+use super::pass::lend;
+use super::{BinColumn, BinModel};
+use crate::selection::reading_notices;
+use crate::{Column, Error, Noted, Result, Run, Source, Staged, Table, Values};
+
+impl BinModel {
+    /// Each column's bin indexes, in the narrowest type that holds them. Columns are matched by name.
+    pub fn assign(&self, source: &Source, run: &Run) -> Result<Noted<Vec<Indexes>>> {
+        self.for_each_column(source, run, |_, indexes, _| Ok(indexes))
+    }
+
+    /// The encoded columns, under the names of [`BinModel::encoded_names`].
+    pub fn transform(
+        &self,
+        source: &Source,
+        encoding: Encoding,
+        run: &Run,
+    ) -> Result<Noted<Table<'static>>> {
+        let Noted { value, notices } =
+            self.for_each_column(source, run, |column, indexes, values| {
+                let lookup = column.lookup(encoding)?;
+                let new = column
+                    .new_columns(encoding, &lookup)
+                    .into_iter()
+                    .zip(codes(&lookup, &indexes, values));
+                Ok(new
+                    .map(|(new, codes)| Column::new(new.name, gather(new.entries, codes)))
+                    .collect::<Vec<_>>())
+            })?;
+        Ok(Noted { value: Table::new(value.into_iter().flatten().collect())?, notices })
+    }
+
+    /// Writes every row and column of `source`, then the encoded columns, beside `path`. The ending
+    /// picks the format. Rows are streamed.
+    pub fn write(
+        &self,
+        source: &Source,
+        encoding: Encoding,
+        path: &Path,
+        run: &Run,
+    ) -> Result<Noted<Staged>> {
+        let lookups = self
+            .columns
+            .iter()
+            .map(|column| column.lookup(encoding))
+            .collect::<Result<Vec<_>>>()?;
+        let columns = || self.columns.iter().zip(&lookups);
+        let new: Vec<_> =
+            columns().flat_map(|(column, lookup)| column.new_columns(encoding, lookup)).collect();
+        let unplaced = Mutex::new(vec![Unplaced::default(); lookups.len()]);
+        let encode = |block: Block| {
+            let mut all = Vec::with_capacity(new.len());
+            for (i, (column, lookup)) in columns().enumerate() {
+                let (indexes, more) = column.assign(&block.columns[i])?;
+                unplaced.lock().expect("adding cannot panic")[i] += more;
+                all.extend(codes(lookup, &indexes, &block.columns[i]));
+            }
+            Ok::<_, Error>(all)
+        };
+        let staged = source.write(path, &self.wanted(source)?, &new, run.progress, encode)?;
+        let mut notices =
+            self.applying_notices(source, unplaced.into_inner().expect("adding cannot panic"))?;
+        notices.extend(staged.notices().iter().map(ToString::to_string));
+        Ok(Noted { value: staged, notices })
+    }
+
+    /// The names of the encoded columns: `age_bin`, `age_woe`, or for one-hot `age_[25, 40)`.
+    pub fn encoded_names(&self, encoding: Encoding) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for column in &self.columns {
+            names.extend(column.encoded_names(encoding, &column.lookup(encoding)?));
+        }
+        Ok(names)
+    }
+
+    fn for_each_column<T: Send>(
+        &self,
+        source: &Source,
+        run: &Run,
+        then: impl Fn(&BinColumn, Indexes, &Values) -> Result<T> + Sync,
+    ) -> Result<Noted<Vec<T>>> {
+        let loaded = source.load(&self.wanted(source)?, run.progress)?;
+        let results = each_column(self.columns.len(), source.rows(), |i| {
+            let values = &loaded.columns()[i].values;
+            let (indexes, unplaced) = self.columns[i].assign(values)?;
+            Ok((then(&self.columns[i], indexes, values)?, unplaced))
+        })?;
+        let (value, unplaced) = results.into_iter().unzip();
+        Ok(Noted { value, notices: self.applying_notices(source, unplaced)? })
+    }
+
+    fn applying_notices(&self, source: &Source, unplaced: Vec<Unplaced>) -> Result<Vec<String>> {
+        let used: Vec<_> = self.wanted(source)?.into_iter().map(|(column, _)| column).collect();
+        let mut notices = reading_notices(source, &used);
+        for (column, unplaced) in self.columns.iter().zip(unplaced) {
+            notices.extend(column.named(&column.binned.notices_for(unplaced)));
+        }
+        Ok(notices)
+    }
+}
+
+impl BinColumn {
+    fn assign(&self, values: &Values) -> Result<(Indexes, Unplaced)> {
+        self.bins().assign(lend(values)).map_err(Error::in_column(&self.name))
+    }
+
+    pub(super) fn encoded_names(&self, encoding: Encoding, lookup: &Lookup) -> Vec<String> {
+        let name = &self.name;
+        match lookup {
+            Lookup::Label(_) | Lookup::Index(_) => vec![format!("{name}_bin")],
+            Lookup::Onehot { labels, .. } => {
+                labels.iter().map(|label| format!("{name}_{label}")).collect()
+            }
+            _ => vec![format!("{name}_{encoding}")],
+        }
+    }
+
+    /// The new columns, each with the values that [`codes`] points to.
+    fn new_columns(&self, encoding: Encoding, lookup: &Lookup) -> Vec<NewColumn> {
+        let entries = || match lookup {
+            Lookup::Label(labels) => Entries::Text(slots(labels).cloned().collect()),
+            Lookup::Index(indexes) => {
+                Entries::Integers(slots(indexes).map(|&index| index.into()).collect())
+            }
+            Lookup::Number(values) => {
+                Entries::Numbers(slots(values).map(|x| x.unwrap_or(f64::NAN)).collect())
+            }
+            Lookup::Boundary(ends) => Entries::Numbers(
+                slots(ends)
+                    .flat_map(|ends| ends.map_or([f64::NAN; 2], |ends| [ends.low, ends.high]))
+                    .collect(),
+            ),
+            Lookup::Onehot { .. } => Entries::Integers(vec![0, 1]),
+        };
+        let names = self.encoded_names(encoding, lookup).into_iter();
+        names.map(|name| NewColumn { name, entries: entries() }).collect()
+    }
+}
+
+/// The values in order of their indexes, from -2.
+fn slots<T>(values: &PerBin<T>) -> impl Iterator<Item = &T> {
+    [&values.unseen, &values.missing].into_iter().chain(&values.bins)
+}
+
+/// For each new column, each row's place among its entries.
+fn codes(lookup: &Lookup, indexes: &Indexes, values: &Values) -> Vec<Vec<u32>> {
+    let slot = |index: i32| (index - UNSEEN) as u32;
+    match lookup {
+        Lookup::Onehot { labels, columns } => (0..labels.len())
+            .map(|hot| indexes.map(|index| u32::from(*columns.get(index) == Some(hot))))
+            .collect(),
+        Lookup::Boundary(ends) => {
+            let code = |(row, &value): (usize, &f64)| {
+                let index = indexes.get(row);
+                2 * slot(index)
+                    + u32::from(ends.get(index).is_some_and(|ends| ends.nearest(value) != ends.low))
+            };
+            vec![values.as_numbers().unwrap_or_default().iter().enumerate().map(code).collect()]
+        }
+        _ => vec![indexes.map(slot)],
+    }
+}
+
+fn gather(entries: Entries, codes: Vec<u32>) -> Values<'static> {
+    let numbers = match entries {
+        Entries::Text(names) => return Values::Text { codes: codes.into(), names: names.into() },
+        Entries::Numbers(numbers) => numbers,
+        Entries::Integers(integers) => integers.into_iter().map(|integer| integer as f64).collect(),
+    };
+    codes.into_iter().map(|code| numbers[code as usize]).collect::<Vec<_>>().into()
+}

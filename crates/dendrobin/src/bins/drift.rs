@@ -1,0 +1,223 @@
+//! Compares new rows with the fitted ones, overall and by period.
+
+use std::collections::HashMap;
+
+use binning::{Drift, Fit, Options};
+use table::{Block, Kind};
+
+use super::BinModel;
+use super::pass::{Fits, Pass, Read, Roles, Tallies, lend};
+use crate::selection::reading_notices;
+use crate::{Error, Result, Run, Source, Values};
+
+/// More periods than this mean that `by` names the wrong column.
+const MOST_PERIODS: usize = 1000;
+
+/// The options of [`BinModel::drift`].
+#[derive(Clone, Debug, Default)]
+pub struct DriftOptions {
+    /// The column whose values are the periods. Dates are taken by month.
+    pub by: Option<String>,
+    /// The column of weights. By default the model's, if the rows have it.
+    pub weights: Option<String>,
+}
+
+/// How far new rows have moved from the fitted ones.
+#[derive(Clone, Debug)]
+pub struct DriftReport {
+    /// The number of new rows.
+    pub rows: u64,
+    /// The column that gave the periods.
+    pub by: Option<String>,
+    /// The periods, in order.
+    pub periods: Vec<String>,
+    /// The model's columns, in its order.
+    pub columns: Vec<ColumnDrift>,
+    /// What the user should know.
+    pub notices: Vec<String>,
+}
+
+/// One column of a [`DriftReport`]. Shares count every row; the WoE counts those with a target.
+#[derive(Clone, Debug)]
+pub struct ColumnDrift {
+    /// The column's name.
+    pub name: String,
+    /// The information value when fitted.
+    pub fitted_iv: Option<f64>,
+    /// Over all the new rows.
+    pub overall: Drift,
+    /// For each of the report's periods.
+    pub periods: Vec<Drift>,
+}
+
+struct Compared {
+    periods: Vec<String>,
+    columns: Vec<ColumnDrift>,
+    without_target: u64,
+}
+
+impl BinModel {
+    /// Counts the rows of `source` under the saved bins. If it has the target, gives the WoE again.
+    pub fn drift(&self, source: &Source, options: &DriftOptions, run: &Run) -> Result<DriftReport> {
+        let present = |name: &Option<String>| source.find(name.as_deref()?).ok();
+        let by = options.by.as_deref().map(|name| source.find(name)).transpose()?;
+        let weights = options.weights.as_deref().map(|name| source.find(name)).transpose()?;
+        let weights = weights.or(present(&self.weights));
+        let used: Vec<_> = self.wanted(source)?.into_iter().map(|(column, _)| column).collect();
+        let mut notices = reading_notices(source, &used);
+
+        let compare = |target| self.compare(source, &Roles::new(source, target, weights), by, run);
+        let labelled = match present(&self.target).map(|target| compare(Some(target))) {
+            Some(Err(Error::Binning(binning::Error::NoRows))) => None,
+            compared => compared.transpose()?,
+        };
+        let Compared { periods, columns, .. } = match labelled {
+            None => compare(None)?,
+            Some(labelled) if labelled.without_target == 0 => labelled,
+            // Young loans often have no outcome yet, and must still count towards the shares.
+            Some(labelled) => {
+                let rows = render::count(labelled.without_target);
+                notices.push(format!("rows with no target ({rows}) count towards the PSI only"));
+                let mut all = compare(None)?;
+                all.columns
+                    .iter_mut()
+                    .zip(&labelled.columns)
+                    .for_each(|(all, labelled)| all.take_woe(labelled));
+                all
+            }
+        };
+        let by = by.map(|column| source.fields()[column].name.clone());
+        Ok(DriftReport { rows: source.rows() as u64, by, periods, columns, notices })
+    }
+
+    fn compare(
+        &self,
+        source: &Source,
+        roles: &Roles,
+        by: Option<usize>,
+        run: &Run,
+    ) -> Result<Compared> {
+        let (target, wanted) =
+            (&roles.target_as(&self.outcome, source, run)?, self.wanted(source)?);
+        let recounts = || {
+            let columns = self.columns.iter().zip(&wanted).map(|(column, &wanted)| {
+                let options =
+                    Options { zero_counts: column.options.zero_counts, ..Options::default() };
+                (Read::new(source, wanted), Fit::recount(column.bins(), target, &options))
+            });
+            Fits { roles, target, columns: columns.collect() }
+        };
+        let drifts = |fitted: Vec<binning::Fitted>| -> Result<Vec<Drift>> {
+            self.columns
+                .iter()
+                .zip(fitted)
+                .map(|(column, new)| Ok(column.binned.drift(&new.binned)?))
+                .collect()
+        };
+        let overall = drifts(recounts().run(source, run)?)?;
+        let mut columns: Vec<_> = (self.columns.iter().zip(overall))
+            .map(|(column, overall)| ColumnDrift {
+                name: column.name.clone(),
+                fitted_iv: column.table().iv,
+                overall,
+                periods: Vec::new(),
+            })
+            .collect();
+        let mut periods = Vec::new();
+        if let (Some(by), Some(pass)) = (by, recounts().pass()) {
+            for (period, tallies) in by_period(source, &pass, by, run)? {
+                let mut fits = recounts();
+                fits.advance(tallies, run)?;
+                columns
+                    .iter_mut()
+                    .zip(drifts(fits.finish()?)?)
+                    .for_each(|(column, drift)| column.periods.push(drift));
+                periods.push(period.unwrap_or_else(|| "missing".to_owned()));
+            }
+        }
+        Ok(Compared { periods, columns, without_target: target.rows_without_target() })
+    }
+}
+
+impl ColumnDrift {
+    fn take_woe(&mut self, labelled: &ColumnDrift) {
+        let pairs = self
+            .periods
+            .iter_mut()
+            .zip(&labelled.periods)
+            .chain([(&mut self.overall, &labelled.overall)]);
+        for (all, labelled) in pairs {
+            all.table = labelled.table.clone();
+            all.bins
+                .iter_mut()
+                .for_each(|bin| bin.woe = labelled.table.bin(bin.index).and_then(|bin| bin.woe));
+        }
+    }
+}
+
+/// Answers `pass` for the rows of each period. The periods come in order, the missing one last.
+fn by_period(
+    source: &Source,
+    pass: &Pass,
+    by: usize,
+    run: &Run,
+) -> Result<Vec<(Option<String>, Tallies)>> {
+    type Periods = HashMap<Option<String>, Tallies>;
+    let field = &source.fields()[by];
+    let mut wanted = vec![(by, if field.kind == Kind::Dates { Kind::Dates } else { Kind::Text })];
+    wanted.extend(pass.roles.wanted(&pass.columns, source)?);
+    let too_many = || {
+        Error::Data(format!(
+            "column {:?} has over {MOST_PERIODS} periods: give `by` dates or coarser values",
+            field.name
+        ))
+    };
+    let add = |periods: &mut Periods, block: Block| {
+        let months = block.columns[0].by_month();
+        let (codes, names) = months.as_text().unwrap_or_default();
+        let mut members = vec![Vec::new(); names.len() + 1];
+        codes
+            .iter()
+            .enumerate()
+            .for_each(|(row, &code)| members[names.len().min(code as usize)].push(row));
+        for (code, rows) in members.iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
+            let columns: Vec<_> =
+                block.columns[1..].iter().map(|values| pick(values, rows)).collect();
+            let tallies = periods.entry(names.get(code).cloned()).or_insert_with(|| pass.empty());
+            pass.add(tallies, Block { rows: rows.len(), columns: &columns, ..block })?;
+            if periods.len() > MOST_PERIODS {
+                return Err(too_many());
+            }
+        }
+        Ok(())
+    };
+    let mut others = Vec::new();
+    let mut periods =
+        source.scan(&wanted, run.progress, Periods::new, add, |_, more| others.extend(more))?;
+    for (period, more) in others {
+        pass.merge(periods.entry(period).or_insert_with(|| pass.empty()), more)?;
+    }
+    if periods.len() > MOST_PERIODS {
+        return Err(too_many());
+    }
+    let mut periods = Vec::from_iter(periods);
+    let number = |period: &Option<String>| {
+        period.as_deref().and_then(|text| text.parse().ok()).unwrap_or(f64::INFINITY)
+    };
+    periods.sort_by(|(a, _), (b, _)| {
+        number(a).total_cmp(&number(b)).then((a.is_none(), a).cmp(&(b.is_none(), b)))
+    });
+    Ok(periods)
+}
+
+fn pick<'a>(values: &'a Values, rows: &[usize]) -> Values<'a> {
+    match lend(values) {
+        binning::Values::Numbers(numbers) => {
+            rows.iter().map(|&row| numbers[row]).collect::<Vec<_>>().into()
+        }
+        binning::Values::Text { codes, names } => Values::Text {
+            codes: rows.iter().map(|&row| codes[row]).collect(),
+            names: names.into(),
+        },
+    }
+}

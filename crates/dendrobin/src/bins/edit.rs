@@ -1,0 +1,124 @@
+//! Changes one column's bins by hand, and counts them again.
+
+use std::fmt;
+
+use binning::{Bins, Code, Decimal, Fit, Options};
+
+use super::fit::{fit_columns, target_notices};
+use super::pass::{Fits, Read, Roles};
+use super::{BinColumn, BinModel};
+use crate::selection::reading_notices;
+use crate::{Error, Noted, Result, Run, Source};
+
+/// A change to one column. Bins are given by their index in the table; -1 is the missing bin.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    /// Fits the column again under these options. [`BinColumn::options`] has the last ones.
+    Refit(Options),
+    /// Sets the cuts.
+    Cuts(Vec<f64>),
+    /// Makes one bin of two.
+    Merge(i32, i32),
+    /// Moves a category to a bin, or to a new one if the index is the number of regular bins.
+    Move(String, i32),
+    /// Joins the missing values to a bin.
+    JoinMissing(i32),
+    /// Joins a special code to a bin.
+    JoinSpecial(Code, i32),
+}
+
+impl fmt::Display for Edit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Edit::Refit(_) => write!(f, "fitted again"),
+            Edit::Cuts(cuts) => {
+                let cuts: Vec<_> = cuts.iter().map(|&cut| Decimal(cut).to_string()).collect();
+                write!(
+                    f,
+                    "set the cuts to {}",
+                    if cuts.is_empty() { "none".into() } else { cuts.join(", ") }
+                )
+            }
+            Edit::Merge(first, second) => write!(f, "merged bins {first} and {second}"),
+            Edit::Move(category, to) => write!(f, "moved {category:?} to bin {to}"),
+            Edit::JoinMissing(to) => write!(f, "joined the missing values to bin {to}"),
+            Edit::JoinSpecial(code, to) => write!(f, "joined {code} to bin {to}"),
+        }
+    }
+}
+
+impl BinModel {
+    /// Makes the edits in turn and counts the column over `source`, which needs the model's target
+    /// and weights. The other columns keep their bins and tables. A failure changes nothing.
+    pub fn edit(
+        &self,
+        column: &str,
+        edits: &[Edit],
+        source: &Source,
+        run: &Run,
+    ) -> Result<Noted<BinModel>> {
+        let position = self.position(column)?;
+        let old = &self.columns[position];
+        let find =
+            |name: &Option<String>| name.as_deref().map(|name| source.find(name)).transpose();
+        let roles = Roles::new(source, find(&self.target)?, find(&self.weights)?);
+        let target = roles.target_as(&self.outcome, source, run)?;
+        let at = source.find(&old.name)?;
+        let read = Read::new(source, (at, old.kind()));
+        let failed = Error::in_column(&old.name);
+
+        let mut new = old.clone();
+        for edit in edits {
+            let mut options =
+                if let Edit::Refit(options) = edit { options } else { &new.options }.clone();
+            options.extras.medians |= old.table().bins.iter().any(|bin| bin.median.is_some());
+            options.extras.histogram |= old.table().histogram.is_some();
+            let mut fitted = match changed(new.bins(), edit).map_err(failed)? {
+                None => {
+                    fit_columns(source, &roles, &target, &[(read.clone(), options.clone())], run)?
+                }
+                Some(bins) => {
+                    let columns = vec![(read.clone(), Fit::recount(&bins, &target, &options))];
+                    Fits { roles: &roles, target: &target, columns }.run(source, run)?
+                }
+            };
+            new.edits.push(edit.to_string());
+            new = BinColumn {
+                edits: new.edits,
+                ..BinColumn::new(new.name, options, fitted.remove(0))
+            };
+        }
+        if old.table().iv.is_some() && new.table().iv.is_none() {
+            return Err(Error::Data(
+                "these rows hold only one class of the target: edit with the fitted rows".into(),
+            ));
+        }
+
+        let mut notices =
+            [reading_notices(source, &[at]), target_notices(&target), new.named(&new.notices)]
+                .concat();
+        if new.table().rows != self.rows {
+            let [now, then] = [new.table().rows, self.rows].map(render::count);
+            notices.push(format!(
+                "{}: counted on {now} rows, but the model was fitted on {then}",
+                old.name
+            ));
+        }
+        let mut model = self.clone();
+        model.columns[position] = new;
+        model.group_correlated(source, &roles, run)?;
+        Ok(Noted { value: model, notices })
+    }
+}
+
+/// `None` if the bins must be fitted again.
+fn changed(bins: &Bins, edit: &Edit) -> Result<Option<Bins>, binning::Error> {
+    Ok(Some(match edit {
+        Edit::Refit(_) => return Ok(None),
+        Edit::Cuts(cuts) => bins.with_cuts(cuts)?,
+        Edit::Merge(first, second) => bins.merge(*first, *second)?,
+        Edit::Move(category, to) => bins.move_category(category, *to)?,
+        Edit::JoinMissing(to) => bins.join_missing(*to)?,
+        Edit::JoinSpecial(code, to) => bins.join_special(code, *to)?,
+    }))
+}

@@ -1,0 +1,224 @@
+//! Fits bins for the columns of a table.
+
+use binning::{ColumnKind, Encoding, Fit, Fitted, Options, Rows, Rule, Target, TargetKind};
+use rayon::prelude::*;
+use table::{Format, Kind};
+
+use super::pass::{Dataset, Fits, Read, Roles, lend};
+use super::{BinColumn, BinModel};
+use crate::selection::{IDENTIFIER, left_out, reading_notices};
+use crate::{Error, Result, Run, Selection, Source};
+
+/// Below this many cells, threads cost more than they save.
+pub(super) const FEW_CELLS: usize = 50_000;
+/// A file of up to this many cells is fitted from a copy in memory, a column at a time.
+const CELLS_TO_LOAD: usize = 4_000_000;
+
+/// The options of [`bin`].
+#[derive(Clone, Debug)]
+pub struct BinOptions {
+    /// The columns to bin, and the weights.
+    pub selection: Selection,
+    /// The column that the bins should predict.
+    pub target: Option<String>,
+    /// By default a target of text, or of up to 20 distinct whole numbers, is classes.
+    pub target_kind: Option<TargetKind>,
+    /// The class whose rate is reported.
+    pub event: Option<String>,
+    /// The method and its limits.
+    pub each: Options,
+    /// Options that take the place of `each` for the columns named.
+    pub by_column: Vec<(String, Options)>,
+    /// What the model is meant to give. It can give the other encodings too, except the median.
+    pub encode: Encoding,
+    /// Groups the columns whose WoE values are correlated above this.
+    pub max_correlation: Option<f64>,
+}
+
+impl Default for BinOptions {
+    fn default() -> Self {
+        BinOptions {
+            selection: Selection::default(),
+            target: None,
+            target_kind: None,
+            event: None,
+            each: Options::default(),
+            by_column: Vec::new(),
+            encode: Encoding::Label,
+            max_correlation: None,
+        }
+    }
+}
+
+/// Fits bins for each chosen column. The bins are the same whether or not the rows fit in memory.
+pub fn bin(data: &dyn Dataset, options: &BinOptions, run: &Run) -> Result<BinModel> {
+    options.check()?;
+    let source = data.source();
+    let target_column = options.target.as_deref().map(|name| source.find(name)).transpose()?;
+    let smooths = matches!(options.encode, Encoding::Mean | Encoding::Median | Encoding::Boundary);
+    let usable: &[Kind] = if smooths { &[Kind::Numbers] } else { &[Kind::Numbers, Kind::Text] };
+    let mut chosen = options.selection.choose(source, target_column.as_slice(), usable, run)?;
+    let by_default = options.selection.columns.is_none();
+    let field = |column: usize| &source.fields()[column];
+    if by_default && chosen.columns.iter().any(|&column| usable.contains(&field(column).kind)) {
+        let text = chosen.columns.extract_if(.., |column| !usable.contains(&field(*column).kind));
+        let reason = format!("text has no {}", options.encode);
+        chosen.notices.extend(left_out(text.map(|column| &field(column).name), &reason));
+    }
+    let used = [&chosen.columns, target_column.as_slice(), chosen.weights.as_slice()].concat();
+    let mut notices = [reading_notices(source, &used), chosen.notices].concat();
+
+    let roles = Roles::new(source, target_column, chosen.weights);
+    let target = match roles.survey(data, run)? {
+        Some(survey) => survey.resolve(options.target_kind, options.event.as_deref())?,
+        None => Target::NONE,
+    };
+    notices.extend(target_notices(&target));
+    let jobs = options.for_columns(source, &chosen.columns, &target)?;
+    let fitted = fit_columns(data, &roles, &target, &jobs, run)?;
+    let mut columns: Vec<_> = jobs
+        .into_iter()
+        .zip(fitted)
+        .map(|((read, options), fitted)| BinColumn::new(read.name, options, fitted))
+        .collect();
+    if by_default && source.layout().format != Format::Memory && !columns.iter().all(names_rows) {
+        let names = columns.extract_if(.., |column| names_rows(column)).map(|column| column.name);
+        notices.extend(left_out(names, IDENTIFIER));
+    }
+    // Of the encodings, only the median can fail later in one column and not in another.
+    columns[0].lookup(options.encode)?;
+
+    let mut model = BinModel {
+        rows: columns[0].table().rows,
+        target: roles.target.as_ref().map(|read| read.name.clone()),
+        outcome: target.outcome().clone(),
+        weights: roles.weights.as_ref().map(|read| read.name.clone()),
+        encode: options.encode,
+        max_correlation: options.max_correlation,
+        notices,
+        columns,
+    };
+    model.group_correlated(data, &roles, run)?;
+    Ok(model)
+}
+
+impl BinOptions {
+    fn check(&self) -> Result<()> {
+        let given = [
+            ("target-kind", self.target_kind.is_some()),
+            ("event", self.event.is_some()),
+            ("max-correlation", self.max_correlation.is_some()),
+            ("encode woe", self.encode == Encoding::Woe),
+        ];
+        if let Some((option, _)) = given.iter().find(|(_, given)| *given && self.target.is_none()) {
+            return Err(Error::Usage(format!("{option} needs a target")));
+        }
+        match self.max_correlation {
+            Some(limit) if !(0.0..=1.0).contains(&limit) => Err(Error::Usage(format!(
+                "max-correlation cannot be {limit}: it must be from 0 to 1"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn for_columns(
+        &self,
+        source: &Source,
+        columns: &[usize],
+        target: &Target,
+    ) -> Result<Vec<(Read, Options)>> {
+        let mut own = vec![None; source.fields().len()];
+        for (name, options) in &self.by_column {
+            let column = source.find(name)?;
+            if !columns.contains(&column) {
+                return Err(Error::Usage(format!(
+                    "column {name:?} has options but is not binned: name it in `columns`"
+                )));
+            }
+            options.check(target).map_err(Error::in_column(name))?;
+            own[column] = Some(options);
+        }
+        if columns.iter().any(|&column| own[column].is_none()) {
+            self.each.check(target)?;
+        }
+        let job = |&column: &usize| {
+            let mut options = own[column].unwrap_or(&self.each).clone();
+            options.extras.medians |= self.encode == Encoding::Median;
+            (Read::new(source, (column, source.fields()[column].kind)), options)
+        };
+        Ok(columns.iter().map(job).collect())
+    }
+}
+
+pub(super) fn target_notices(target: &Target) -> Vec<String> {
+    let unlabelled = match target.rows_without_target() {
+        0 => None,
+        1 => Some("1 row has no target and is left out".to_owned()),
+        rows => Some(format!("{} rows have no target and are left out", render::count(rows))),
+    };
+    let rescaled = "the weights are not all whole numbers, so they count as if their mean were 1";
+    unlabelled.into_iter().chain(target.rescales_weights().then(|| rescaled.to_owned())).collect()
+}
+
+/// Whether the column is text with another value in every row.
+fn names_rows(column: &BinColumn) -> bool {
+    let Rule::Text { groups } = column.bins().rule() else { return false };
+    let rows = column.table().rows;
+    rows > 1 && groups.iter().map(Vec::len).sum::<usize>() as u64 == rows
+}
+
+pub(super) fn fit_columns(
+    data: &dyn Dataset,
+    roles: &Roles,
+    target: &Target,
+    jobs: &[(Read, Options)],
+    run: &Run,
+) -> Result<Vec<Fitted>> {
+    let source = data.source();
+    let cells = source.rows() * jobs.len();
+    let is_small = cells <= FEW_CELLS && !data.is_remote();
+    // Half of the memory is the file's, and the fits that run at one time share the rest.
+    let budget = (run.memory.is_some() || !is_small).then(|| run.budget() / 2);
+    let within = |options: &Options, sharers: usize| Options {
+        memory: budget.map_or(options.memory, |budget| budget / sharers as u64),
+        ..options.clone()
+    };
+    let is_lent = source.layout().format == Format::Memory;
+    let is_cheap =
+        cells <= CELLS_TO_LOAD && budget.is_none_or(|budget| 32 * cells as u64 <= budget);
+    if data.is_remote() || !(is_lent || is_cheap) {
+        let start = |(read, options): &(Read, Options)| {
+            let kind = if read.is_text { ColumnKind::Text } else { ColumnKind::Numbers };
+            let fit = Fit::new(kind, target, &within(options, jobs.len()));
+            Ok((read.clone(), fit.map_err(Error::in_column(&read.name))?))
+        };
+        let columns = jobs.iter().map(start).collect::<Result<_>>()?;
+        return Fits { roles, target, columns }.run(data, run);
+    }
+
+    let reads: Vec<Read> = jobs.iter().map(|(read, _)| read.clone()).collect();
+    let loaded = source.load(&roles.wanted(&reads, source)?, run.progress)?;
+    let values: Vec<_> = loaded.into_columns().into_iter().map(|column| column.values).collect();
+    let outcomes = &roles.prepare(target, &values)?;
+    let sharers = if is_small { 1 } else { jobs.len().min(rayon::current_num_threads()) };
+    let fit = |i: usize| {
+        let (read, options) = &jobs[i];
+        let progress = |share: f64| (run.progress)((i as f64 + share) / jobs.len() as f64);
+        let rows = Rows { values: lend(&values[i]), outcomes };
+        binning::fit(rows, target, &within(options, sharers), &progress)
+            .map_err(Error::in_column(&read.name))
+    };
+    each_column(jobs.len(), source.rows(), fit)
+}
+
+/// Runs `work` for each column, on threads if that pays. Of several errors, gives the first.
+pub(super) fn each_column<T: Send>(
+    columns: usize,
+    rows: usize,
+    work: impl Fn(usize) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    if columns * rows <= FEW_CELLS {
+        return (0..columns).map(work).collect();
+    }
+    (0..columns).into_par_iter().map(&work).collect::<Vec<_>>().into_iter().collect()
+}

@@ -1,0 +1,93 @@
+//! The results as `--json` prints them.
+
+use binning::{BinTable, Drift, Outcome, Rule};
+use serde_json::{Map, Value, json};
+
+use super::{BinColumn, BinModel, DriftReport};
+
+impl BinModel {
+    /// The bins and their tables, for other programs to read. This is not the model file.
+    pub fn json(&self) -> Value {
+        let (classes, event) = match &self.outcome {
+            Outcome::Classes { names, event } => {
+                (&names[..], event.map(|event| &names[event.class]))
+            }
+            _ => (&[][..], None),
+        };
+        json!({
+            "rows": self.rows,
+            "notices": self.notices(),
+            "target": self.target,
+            "event": event,
+            "columns": self.columns.iter().map(|column| column.json(classes)).collect::<Value>(),
+        })
+    }
+}
+
+impl BinColumn {
+    fn json(&self, classes: &[String]) -> Value {
+        let BinTable { method, bins, iv, gini, ks, explained, trend, .. } = self.table();
+        let (closed, groups) = match self.bins().rule() {
+            Rule::Numbers { closed, .. } => (Some(closed), &[][..]),
+            Rule::Text { groups } => (None, &groups[..]),
+        };
+        let bins = bins.iter().map(|bin| {
+            let classes: Map<_, _> =
+                classes.iter().cloned().zip(bin.classes.iter().map(|&w| weight(w))).collect();
+            json!({
+                "index": bin.index,
+                "label": bin.label,
+                "kind": bin.kind,
+                "categories": groups.get(bin.index as usize),
+                "count": bin.rows,
+                "weight": weight(bin.weight),
+                "share": bin.share,
+                "classes": classes,
+                "events": bin.events.map(weight),
+                "rate": bin.rate,
+                "woe": bin.woe,
+                "smoothed": bin.marked,
+                "iv": bin.iv,
+                "chi2_next": bin.chi2_next,
+                "p_next": bin.p_next,
+                "min": bin.min,
+                "mean": bin.mean,
+                "median": bin.median,
+                "max": bin.max,
+            })
+        });
+        json!({
+            "name": self.name,
+            "method": method.map_or("manual".to_owned(), |method| method.to_string()),
+            "closed": closed,
+            "cuts": self.bins().cuts(),
+            "iv": iv,
+            "gini": gini,
+            "ks": ks,
+            "explained": explained,
+            "trend": trend,
+            "redundant": self.redundancy,
+            "bins": bins.collect::<Value>(),
+        })
+    }
+}
+
+/// A whole weight is written as the count that it is.
+fn weight(weight: f64) -> Value {
+    if weight as u64 as f64 == weight { json!(weight as u64) } else { json!(weight) }
+}
+
+impl DriftReport {
+    /// The report, for other programs to read.
+    pub fn json(&self) -> Value {
+        let described = |key: &str, name: &str, Drift { psi, bins, table }: &Drift| json!({ key: name, "psi": psi, "iv": table.iv, "bins": bins });
+        let columns = self.columns.iter().map(|column| {
+            let periods = self.periods.iter().zip(&column.periods);
+            let mut value = described("name", &column.name, &column.overall);
+            value["periods"] =
+                periods.map(|(period, drift)| described("period", period, drift)).collect();
+            value
+        });
+        json!({ "rows": self.rows, "notices": self.notices, "by": self.by, "columns": columns.collect::<Value>() })
+    }
+}

@@ -1,0 +1,20 @@
+//! Bins for every column of a table, and what is done with them.
+
+mod apply;
+mod drift;
+mod edit;
+mod fit;
+mod json;
+mod model;
+mod pass;
+mod redundancy;
+mod show;
+mod sql;
+
+pub use drift::{ColumnDrift, DriftOptions, DriftReport};
+pub use edit::Edit;
+pub use fit::{BinOptions, bin};
+pub use model::{BinColumn, BinModel};
+pub use pass::{Dataset, Pass, Tallies};
+pub use redundancy::Redundancy;
+pub use sql::Dialect;

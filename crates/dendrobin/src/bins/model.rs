@@ -1,0 +1,175 @@
+//! What a binning job keeps.
+
+use std::collections::HashSet;
+
+use binning::{
+    BinTable, Binned, Bins, ColumnKind, Encoding, Fitted, Notice, Options, Outcome, Steps,
+};
+use serde::{Deserialize, Serialize};
+use table::Kind;
+
+use super::Redundancy;
+use crate::selection::listed;
+use crate::{Error, Result, Source};
+
+/// The fitted bins of a table's columns.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BinModel {
+    pub(super) rows: u64,
+    pub(super) target: Option<String>,
+    pub(super) outcome: Outcome,
+    pub(super) weights: Option<String>,
+    pub(super) encode: Encoding,
+    pub(super) max_correlation: Option<f64>,
+    /// About the whole table. Each column has its own.
+    pub(super) notices: Vec<String>,
+    pub(super) columns: Vec<BinColumn>,
+}
+
+/// The fitted bins of one column.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BinColumn {
+    pub(super) name: String,
+    pub(super) options: Options,
+    pub(super) binned: Binned,
+    pub(super) notices: Vec<Notice>,
+    /// The changes made by hand since the fit, in words.
+    pub(super) edits: Vec<String>,
+    pub(super) redundancy: Option<Redundancy>,
+    /// Not saved, because the working lists the rows' values.
+    #[serde(skip)]
+    pub(super) steps: Option<Steps>,
+}
+
+impl BinModel {
+    /// The rows that were counted.
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    /// The name of the target column.
+    pub fn target(&self) -> Option<&str> {
+        self.target.as_deref()
+    }
+
+    /// The target's classes and event.
+    pub fn outcome(&self) -> &Outcome {
+        &self.outcome
+    }
+
+    /// The name of the column of weights.
+    pub fn weights(&self) -> Option<&str> {
+        self.weights.as_deref()
+    }
+
+    /// The encoding that the model was fitted for.
+    pub fn encode(&self) -> Encoding {
+        self.encode
+    }
+
+    /// The correlation above which columns were grouped.
+    pub fn max_correlation(&self) -> Option<f64> {
+        self.max_correlation
+    }
+
+    /// The columns, in fitted order.
+    pub fn columns(&self) -> &[BinColumn] {
+        &self.columns
+    }
+
+    /// The column with this name, or else the only one that has it despite case and padding.
+    pub fn column(&self, name: &str) -> Result<&BinColumn> {
+        Ok(&self.columns[self.position(name)?])
+    }
+
+    /// The model of one column alone, to show or apply just that.
+    pub fn only(&self, name: &str) -> Result<BinModel> {
+        Ok(BinModel { columns: vec![self.column(name)?.clone()], ..self.clone() })
+    }
+
+    /// What the user should know about the table, then about each column.
+    pub fn notices(&self) -> Vec<String> {
+        let of_columns = self.columns.iter().flat_map(|column| column.named(&column.notices));
+        self.notices.iter().cloned().chain(self.redundancy_notice()).chain(of_columns).collect()
+    }
+
+    pub(super) fn position(&self, name: &str) -> Result<usize> {
+        Ok(table::find_name(self.columns.iter().map(|column| column.name.as_str()), name)?)
+    }
+
+    /// Where each of the model's columns is in `source`, and how to read it.
+    pub(super) fn wanted(&self, source: &Source) -> Result<Vec<(usize, Kind)>> {
+        self.columns.iter().map(|column| Ok((source.find(&column.name)?, column.kind()))).collect()
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        self.outcome.check()?;
+        let classes = match &self.outcome {
+            Outcome::Classes { names, .. } => names.len(),
+            _ => 0,
+        };
+        if self.columns.is_empty() || self.target.is_some() == (self.outcome == Outcome::None) {
+            return Err(Error::Data("it lacks its columns or its target".into()));
+        }
+        let mut names = HashSet::new();
+        let faulty = listed(self.columns.iter().filter_map(|column| {
+            let sound = names.insert(&column.name)
+                && column.table().bins.iter().all(|bin| bin.classes.len() == classes);
+            (!sound).then_some(&column.name)
+        }));
+        match faulty.is_empty() {
+            true => Ok(()),
+            false => Err(Error::Data(format!(
+                "{faulty} stands twice, or has other classes than the target"
+            ))),
+        }
+    }
+}
+
+impl BinColumn {
+    pub(super) fn new(name: String, options: Options, fitted: Fitted) -> Self {
+        let Fitted { binned, notices, steps } = fitted;
+        BinColumn { name, options, binned, notices, edits: Vec::new(), redundancy: None, steps }
+    }
+
+    /// The column's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The options that it was fitted with.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// The rule that gives each value its bin.
+    pub fn bins(&self) -> &Bins {
+        self.binned.bins()
+    }
+
+    /// What each bin holds.
+    pub fn table(&self) -> &BinTable {
+        self.binned.table()
+    }
+
+    /// Which better column this one repeats, if the job grouped the columns by correlation.
+    pub fn redundancy(&self) -> Option<&Redundancy> {
+        self.redundancy.as_ref()
+    }
+
+    /// The value of each bin under an encoding.
+    pub fn lookup(&self, encoding: Encoding) -> Result<binning::Lookup> {
+        self.binned.lookup(encoding).map_err(Error::in_column(&self.name))
+    }
+
+    pub(super) fn kind(&self) -> Kind {
+        match self.bins().kind() {
+            ColumnKind::Numbers => Kind::Numbers,
+            ColumnKind::Text => Kind::Text,
+        }
+    }
+
+    pub(super) fn named(&self, notices: &[Notice]) -> Vec<String> {
+        notices.iter().map(|notice| format!("{}: {notice}", self.name)).collect()
+    }
+}

@@ -1,0 +1,118 @@
+//! The bins as SQL that gives each row what [`BinModel::transform`] gives it.
+
+mod dialect;
+
+use binning::{Closed, Code, Encoding, Lookup, Rule, UNSEEN};
+
+pub use dialect::Dialect;
+
+use super::{BinColumn, BinModel};
+use crate::{Error, Result};
+
+impl BinModel {
+    /// One `SELECT` of every column of `table` and then the encoded columns, in the model's order.
+    /// Dots part the name of the table from its schema.
+    pub fn sql(&self, dialect: Dialect, table: &str, encoding: Encoding) -> Result<String> {
+        if table.split('.').any(str::is_empty) {
+            return Err(Error::Usage(format!("{table:?} is not the name of a table")));
+        }
+        // SQLite reads an unknown quoted name as text, unless a table's alias comes before it.
+        let columns = self.expressions(dialect, encoding, "t.")?;
+        let columns =
+            columns.into_iter().map(|(name, sql)| format!(",\n  {sql} AS {}", dialect.name(&name)));
+        let table: Vec<_> = table.split('.').map(|part| dialect.name(part)).collect();
+        let query =
+            format!("SELECT\n  t.*{}\nFROM {} AS t", columns.collect::<String>(), table.join("."));
+        if query.contains('\0') {
+            return Err(Error::Data(
+                "a name or category holds a NUL character, which SQL cannot carry".into(),
+            ));
+        }
+        Ok(query)
+    }
+
+    /// The name and the expression of each encoded column.
+    pub fn sql_expressions(
+        &self,
+        dialect: Dialect,
+        encoding: Encoding,
+    ) -> Result<Vec<(String, String)>> {
+        self.expressions(dialect, encoding, "")
+    }
+
+    fn expressions(
+        &self,
+        dialect: Dialect,
+        encoding: Encoding,
+        alias: &str,
+    ) -> Result<Vec<(String, String)>> {
+        let mut all = Vec::new();
+        for column in &self.columns {
+            let (lookup, x) =
+                (column.lookup(encoding)?, format!("{alias}{}", dialect.name(&column.name)));
+            let case = |value: &dyn Fn(i32) -> String| column.case(dialect, &x, value);
+            let number =
+                |value: Option<f64>| value.map_or("NULL".to_owned(), |value| dialect.number(value));
+            let cases = match &lookup {
+                Lookup::Label(labels) => vec![case(&|index| dialect.text(labels.get(index)))],
+                Lookup::Index(indexes) => vec![case(&|index| indexes.get(index).to_string())],
+                Lookup::Number(values) => {
+                    vec![dialect.double(case(&|index| number(*values.get(index))))]
+                }
+                Lookup::Boundary(ends) => {
+                    vec![dialect.double(case(&|index| match ends.get(index) {
+                        Some(ends) if ends.low < ends.high => {
+                            let [low, middle, high] =
+                                [ends.low, ends.middle, ends.high].map(|end| dialect.number(end));
+                            format!(
+                                "CASE WHEN {} OR {x} <= {middle} THEN {low} ELSE {high} END",
+                                dialect.is_missing(&x)
+                            )
+                        }
+                        ends => number(ends.map(|ends| ends.low)),
+                    }))]
+                }
+                Lookup::Onehot { labels, columns } => (0..labels.len())
+                    .map(|hot| {
+                        case(&|index| u8::from(*columns.get(index) == Some(hot)).to_string())
+                    })
+                    .collect(),
+            };
+            all.extend(column.encoded_names(encoding, &lookup).into_iter().zip(cases));
+        }
+        Ok(all)
+    }
+}
+
+impl BinColumn {
+    /// Tests for missing, then for each special code, then for each regular bin.
+    fn case(&self, dialect: Dialect, x: &str, value: &dyn Fn(i32) -> String) -> String {
+        let bins = self.bins();
+        let exact = dialect.exact_text(x);
+        let specials = bins.specials().iter().map(|special| match &special.code {
+            Code::Number(code) => (format!("{x} = {}", dialect.number(*code)), special.index),
+            Code::Text(code) => (format!("{exact} = {}", dialect.text(code)), special.index),
+        });
+        let (missing, regular, otherwise): (_, Vec<String>, _) = match bins.rule() {
+            Rule::Numbers { cuts, closed } => {
+                let below = if *closed == Closed::Left { "<" } else { "<=" };
+                let tests = cuts.iter().map(|&cut| format!("{x} {below} {}", dialect.number(cut)));
+                (dialect.is_missing(x), tests.collect(), cuts.len() as i32)
+            }
+            Rule::Text { groups } => {
+                let list = |group: &[String]| {
+                    group.iter().map(|name| dialect.text(name)).collect::<Vec<_>>().join(", ")
+                };
+                let tests = groups.iter().map(|group| format!("{exact} IN ({})", list(group)));
+                (format!("{x} IS NULL"), tests.collect(), UNSEEN)
+            }
+        };
+        let tests = [(missing, bins.missing())]
+            .into_iter()
+            .chain(specials)
+            .chain(regular.into_iter().zip(0..));
+        let branches: String =
+            tests.map(|(test, index)| format!("\n    WHEN {test} THEN {}", value(index))).collect();
+        format!("CASE{branches}\n    ELSE {}\n  END", value(otherwise))
+    }
+}

@@ -1,0 +1,86 @@
+//! How a file is read: what was decided, and what each column holds.
+
+use render::{Cell, Document};
+use serde_json::{Value, json};
+use table::{Field, Layout, Summary};
+
+use crate::{Result, Run, Source};
+
+/// What [`inspect`] found.
+#[derive(Debug)]
+pub struct Inspection {
+    /// The number of rows.
+    pub rows: usize,
+    /// The format, and for text its encoding, separator and decimal mark.
+    pub layout: Layout,
+    /// Each column, what it holds, and whether it is an identifier.
+    pub columns: Vec<(Field, Summary, bool)>,
+    /// What was decided for the user, and what would stop a job that used a column.
+    pub notices: Vec<String>,
+}
+
+/// Reads every column once.
+pub fn inspect(source: &Source, run: &Run) -> Result<Inspection> {
+    let mut notices: Vec<String> = source.notices().iter().map(ToString::to_string).collect();
+    let mut columns = Vec::new();
+    for (column, summary) in source.summaries(run.progress)?.into_iter().enumerate() {
+        notices.extend(summary.problem.iter().map(ToString::to_string));
+        let is_identifier =
+            summary.problem.is_none() && source.is_identifier(column, run.progress)?;
+        columns.push((source.fields()[column].clone(), summary, is_identifier));
+    }
+    Ok(Inspection { rows: source.rows(), layout: source.layout().clone(), columns, notices })
+}
+
+impl Inspection {
+    /// The decisions and the table of columns, for people.
+    pub fn document(&self) -> Document {
+        let mut table = render::Table::new(["column", "kind", "count", "missing", "range"]);
+        for (field, summary, is_identifier) in &self.columns {
+            table.row([
+                field.name.as_str().into(),
+                format!("{}{}", field.kind, if *is_identifier { " (identifier)" } else { "" })
+                    .into(),
+                Cell::Count(summary.count as u64),
+                Cell::Count(summary.missing as u64),
+                summary.range.as_ref().map(ToString::to_string).into(),
+            ]);
+        }
+        let size = [("rows", self.rows), ("columns", self.columns.len())]
+            .map(|(name, n)| (name, render::count(n as u64)));
+        let mut document = Document::default();
+        document.settings(self.decisions().chain(size)).table(table);
+        document
+    }
+
+    /// The same, for other programs.
+    pub fn json(&self) -> Value {
+        let columns = self.columns.iter().map(|(field, summary, is_identifier)| {
+            json!({
+                "name": field.name,
+                "kind": field.kind.to_string(),
+                "identifier": is_identifier,
+                "count": summary.count,
+                "missing": summary.missing,
+                "range": summary.range.as_ref().map(ToString::to_string),
+            })
+        });
+        let layout: Value = self.decisions().collect();
+        json!({ "rows": self.rows, "notices": self.notices, "layout": layout, "columns": columns.collect::<Value>() })
+    }
+
+    fn decisions(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let Layout { format, files, gzip, sheet, encoding, separator, decimal, header_row } =
+            &self.layout;
+        let decisions = [
+            ("format", Some(format!("{format}{}", if *gzip { ", gzip" } else { "" }))),
+            ("files", (*files > 1).then(|| files.to_string())),
+            ("sheet", sheet.clone()),
+            ("encoding", encoding.map(str::to_owned)),
+            ("separator", separator.map(|separator| separator.to_string())),
+            ("decimal", decimal.map(|decimal| decimal.to_string())),
+            ("header-row", header_row.map(|line| line.to_string())),
+        ];
+        decisions.into_iter().filter_map(|(name, value)| Some((name, value?)))
+    }
+}

@@ -1,0 +1,49 @@
+//! Exact, fast binning of a table's columns and hierarchical clustering of its rows.
+//!
+//! A job reads a [`Source`]: a file from [`open`], or a [`Table`] in memory.
+//!
+//! | Job | Call | Result |
+//! |---|---|---|
+//! | Fit bins | [`bin`] | [`BinModel`], which transforms, edits, measures drift and writes SQL |
+//! | Save and load | [`Model`] | The JSON file that the command and Python also use |
+//! | See how a file is read | [`inspect()`] | [`Inspection`] |
+//!
+//! ```
+//! use dendrobin::{BinOptions, Column, Run, Source, Table, bin};
+//!
+//! let ages = vec![12.0, 15.0, 17.0, 20.0, 22.0, 25.0, 28.0, 30.0, 35.0, 40.0];
+//! let source = Source::from(Table::new(vec![Column::new("age", ages)])?);
+//! let mut options = BinOptions::default();
+//! options.each.method = Some(dendrobin::binning::Method::EqualWidth);
+//! options.each.bins = Some(3);
+//! let model = bin(&source, &options, &Run::default())?;
+//! assert_eq!(model.column("age")?.bins().cuts(), [21.333, 30.667]);
+//! # Ok::<(), dendrobin::Error>(())
+//! ```
+//!
+//! Jobs run on rayon's current pool, and no result depends on its size. Nothing here prints. To
+//! work on slices instead of tables, use [`binning`] and [`hierarchy`] directly.
+
+mod bins;
+mod cluster;
+mod error;
+mod files;
+mod inspect;
+mod model;
+
+mod run;
+mod selection;
+
+pub use {binning, clusters, hierarchy, render, table};
+
+pub use bins::{
+    BinColumn, BinModel, BinOptions, ColumnDrift, Dataset, Dialect, DriftOptions, DriftReport,
+    Edit, Pass, Redundancy, Tallies, bin,
+};
+pub use error::{Error, Result};
+pub use files::{stage_document, stage_picture};
+pub use inspect::{Inspection, inspect};
+pub use model::Model;
+pub use run::{Noted, Run, open};
+pub use selection::Selection;
+pub use table::{Column, ReadOptions, Source, Staged, Table, Values};

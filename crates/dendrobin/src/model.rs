@@ -1,0 +1,101 @@
+//! The model file: one versioned JSON object, the same for the command, Python and Rust.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BinModel, Error, Result, Staged};
+
+const FORMAT: &str = "dendrobin";
+/// A change to what is stored needs a new version, a migration and a saved file in the tests.
+const VERSION: u32 = 1;
+const MOST_BYTES: u64 = 2 << 30;
+
+/// Anything that can be saved and applied to new rows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Model {
+    /// The bins of a table's columns.
+    Bins(BinModel),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<M> {
+    format: String,
+    version: u32,
+    model: M,
+}
+
+impl Model {
+    /// The text of the model file.
+    pub fn to_json(&self) -> String {
+        let envelope = Envelope { format: FORMAT.to_owned(), version: VERSION, model: self };
+        // Bins are for people to read and compare; a tree is too long for that.
+        let text = match self {
+            Model::Bins(_) => serde_json::to_string_pretty(&envelope),
+        };
+        text.expect("a model has only text for keys") + "\n"
+    }
+
+    /// Reads the content of a model file, and checks it as strictly as typed options.
+    pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self> {
+        parse(json.as_ref()).map_err(|cause| Error::Model { path: None, cause })
+    }
+
+    /// Reads a model file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let unreadable = |cause| table::Error::Read { path: path.to_owned(), cause };
+        let refused = |cause| Error::Model { path: Some(path.to_owned()), cause };
+        let file = File::open(path).map_err(unreadable)?;
+        if file.metadata().map_err(unreadable)?.len() > MOST_BYTES {
+            return Err(refused("is over the limit of 2 GB for a model".into()));
+        }
+        let mut json = Vec::new();
+        file.take(MOST_BYTES).read_to_end(&mut json).map_err(unreadable)?;
+        parse(&json).map_err(refused)
+    }
+
+    /// Writes the model file beside `path`, ready to be committed.
+    pub fn stage(&self, path: impl AsRef<Path>) -> Result<Staged> {
+        let json = self.to_json();
+        if json.len() as u64 > MOST_BYTES {
+            return Err(Error::Model {
+                path: None,
+                cause: "is over the limit of 2 GB for a model".into(),
+            });
+        }
+        Ok(Staged::bytes(path.as_ref(), json.as_bytes())?)
+    }
+
+    /// Writes the model file. A failure leaves any file of that name as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        Ok(self.stage(path)?.commit()?)
+    }
+}
+
+fn parse(json: &[u8]) -> Result<Model, String> {
+    // Windows editors put a byte order mark before what they save.
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    // The version is read first, as a later model may not parse at all.
+    let head: Envelope<serde::de::IgnoredAny> = serde_json::from_slice(json)
+        .map_err(|cause| format!("is damaged, or is not a dendrobin model: {cause}"))?;
+    if head.format != FORMAT {
+        return Err(format!("is not a dendrobin model: its format is {:?}", head.format));
+    }
+    if head.version != VERSION {
+        let found = head.version;
+        return Err(format!(
+            "has format version {found}, and this dendrobin reads version {VERSION}: upgrade dendrobin"
+        ));
+    }
+    let damaged = |cause: &dyn std::fmt::Display| format!("is damaged: {cause}");
+    let Envelope { model, .. } = serde_json::from_slice(json).map_err(|cause| damaged(&cause))?;
+    match &model {
+        Model::Bins(bins) => bins.check(),
+    }
+    .map_err(|cause| damaged(&cause))?;
+    Ok(model)
+}

@@ -1,0 +1,55 @@
+//! What every job shares: its memory, its progress and its notices.
+
+use std::path::Path;
+
+use sysinfo::{MemoryRefreshKind, System};
+
+use crate::{ReadOptions, Result, Source};
+
+/// The limits under which a job runs. They never change its result.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    /// The bytes that the job may use. The default is three quarters of what is free, within the
+    /// limit of the container.
+    pub memory: Option<u64>,
+    /// Hears the share of the current pass that is done, from any thread, and can cancel the job.
+    pub progress: table::Progress<'a>,
+}
+
+impl Default for Run<'_> {
+    fn default() -> Self {
+        Run { memory: None, progress: &table::silent }
+    }
+}
+
+impl Run<'_> {
+    /// The bytes that the job may use. Asking the system takes tens of microseconds.
+    pub fn budget(&self) -> u64 {
+        self.memory.unwrap_or_else(|| {
+            let mut system = System::new();
+            system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+            // A container's file cache gives way when needed, so only its processes count as used.
+            let contained =
+                system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+            system.available_memory().min(contained.unwrap_or(u64::MAX)) / 4 * 3
+        })
+    }
+}
+
+/// A result, and what the user should know about it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Noted<T> {
+    /// The result.
+    pub value: T,
+    /// Sentences for the user.
+    pub notices: Vec<String>,
+}
+
+/// Opens a CSV, xlsx or Parquet file, or a folder of parts; `-` is standard input.
+///
+/// Unless `options` says otherwise, the file may hold half of the run's memory. Columns that do not
+/// fit are read again on each pass.
+pub fn open(path: impl AsRef<Path>, options: &ReadOptions, run: &Run) -> Result<Source<'static>> {
+    let memory = options.memory.or_else(|| usize::try_from(run.budget() / 2).ok());
+    Ok(Source::open(path, &ReadOptions { memory, ..options.clone() }, run.progress)?)
+}
