@@ -1,0 +1,107 @@
+use clap::Args;
+use dendrobin::binning::{Encoding, Extras, Options, TargetKind};
+use dendrobin::{BinModel, BinOptions, Model, Result, Run, Source};
+
+use crate::answer::{Answer, check_outputs};
+use crate::options::{Columns, Cuts, Input, Limits, Results, word};
+
+/// Fit bins for each column and print their tables
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  dendrobin bin marks.csv --method equal-width --labels low,middle,high --steps
+  dendrobin bin loans.csv --target default --special -9 --model bins.json --report bins.html
+  dendrobin bin loans.csv --target default --encode woe --output modelling.csv")]
+pub(crate) struct Bin {
+    /// The column that the bins should predict
+    #[arg(short, long, value_name = "COL")]
+    target: Option<String>,
+    /// [default: classes for text or up to 20 distinct whole numbers]
+    #[arg(long, value_name = "KIND", value_parser = word::<TargetKind>())]
+    target_kind: Option<TargetKind>,
+    /// The class whose rate is shown [default: 1, true, yes or bad, or else the rarer]
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    event: Option<String>,
+    /// Cuts given by hand; repeat it for more columns
+    #[arg(long, value_name = "COL=1,2", allow_hyphen_values = true)]
+    cuts: Vec<Cuts>,
+    /// What the new columns of --output hold
+    #[arg(long, value_name = "AS", default_value = "label", value_parser = word::<Encoding>())]
+    encode: Encoding,
+    /// Mark the columns whose WoE is correlated above R with that of a better one
+    #[arg(long, value_name = "R")]
+    max_correlation: Option<f64>,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    columns: Columns,
+    #[command(flatten)]
+    results: Results,
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Bin {
+    pub(super) fn run(&self, run: &Run) -> Result<Answer> {
+        check_outputs(&[&self.input.file], &self.results.paths())?;
+        let source = self.input.open(run)?;
+        let mut each =
+            self.limits.over(Options { extras: extras(&self.results), ..Options::default() });
+        each.cuts =
+            self.cuts.iter().rfind(|given| given.column.is_none()).map(|given| given.cuts.clone());
+        let by_hand = |given: &Cuts| {
+            Some((
+                given.column.clone()?,
+                Options { cuts: Some(given.cuts.clone()), ..each.clone() },
+            ))
+        };
+        let options = BinOptions {
+            selection: self.columns.selection(&source),
+            target: self.target.clone(),
+            target_kind: self.target_kind,
+            event: self.event.clone(),
+            by_column: self.cuts.iter().filter_map(by_hand).collect(),
+            each,
+            encode: self.encode,
+            max_correlation: self.max_correlation,
+        };
+        let model = dendrobin::bin(&source, &options, run)?;
+        let mut answer = Answer::new(model.notices());
+        present(&model, &source, &self.results, &mut answer, run)?;
+        if let Some(path) = &self.results.model {
+            answer.files.push(Model::Bins(model).stage(path)?);
+        }
+        Ok(answer)
+    }
+}
+
+/// What a fit must keep for the results that were asked for.
+pub(super) fn extras(results: &Results) -> Extras {
+    let histogram = results.plot.is_some() || results.report.is_some();
+    Extras { histogram, steps: results.steps.is_some(), ..Extras::default() }
+}
+
+/// Adds every result but the model file to `answer`.
+pub(super) fn present(
+    model: &BinModel,
+    source: &Source,
+    results: &Results,
+    answer: &mut Answer,
+    run: &Run,
+) -> Result<()> {
+    if let Some(path) = &results.plot {
+        answer.picture(&model.picture(), path)?;
+    }
+    if let Some(path) = &results.report {
+        answer.report(&model.report(), path)?;
+    }
+    if let Some(path) = &results.output {
+        answer.file(model.write(source, model.encode(), path, run)?);
+    }
+    if results.json {
+        answer.json = Some(model.json());
+    } else if !results.prints_rows() {
+        answer.text = results.text(model.document(), || Ok(model.steps()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! One file for each command.
+
+mod apply;
+mod bin;
+mod drift;
+mod edit;
+mod inspect;
+mod sql;
+
+use std::path::Path;
+
+use clap::{CommandFactory, Subcommand};
+use dendrobin::{BinModel, Error, Model, Result, Run};
+
+use crate::Arguments;
+use crate::answer::Answer;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    Bin(bin::Bin),
+    Apply(apply::Apply),
+    Edit(edit::Edit),
+    Drift(drift::Drift),
+    Sql(sql::Sql),
+    Inspect(inspect::Inspect),
+    /// Print a script that completes these commands in a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    pub(crate) fn run(&self, run: &Run) -> Result<Answer> {
+        match self {
+            Command::Bin(command) => command.run(run),
+            Command::Apply(command) => command.run(run),
+            Command::Edit(command) => command.run(run),
+            Command::Drift(command) => command.run(run),
+            Command::Sql(command) => command.run(),
+            Command::Inspect(command) => command.run(run),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(
+                    *shell,
+                    &mut Arguments::command(),
+                    "dendrobin",
+                    &mut script,
+                );
+                Ok(Answer {
+                    text: String::from_utf8_lossy(&script).into_owned(),
+                    ..Answer::default()
+                })
+            }
+        }
+    }
+}
+
+fn load_bins(path: &Path) -> Result<BinModel> {
+    match Model::load(path)? {
+        Model::Bins(model) => Ok(model),
+        #[allow(unreachable_patterns)]
+        _ => Err(Error::Usage(format!(
+            "{} holds clusters, and this command needs bins",
+            path.display()
+        ))),
+    }
+}

@@ -1,0 +1,235 @@
+use std::fs::File;
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::{Scratch, assert_near, each};
+
+const AGES: &str = "x\n12\n15\n17\n20\n22\n25\n28\n30\n35\n40\n";
+
+/// A file of `x,y` from each value's numbers of non-events and events.
+fn counted(cells: &[(&str, usize, usize)]) -> String {
+    let rows = |&(x, others, events): &(&str, usize, usize)| {
+        format!("{x},0\n").repeat(others) + &format!("{x},1\n").repeat(events)
+    };
+    "x,y\n".to_owned() + &cells.iter().map(rows).collect::<String>()
+}
+
+fn last_cells(csv: &str) -> Vec<&str> {
+    csv.lines().map(|line| line.rsplit(',').next().unwrap()).collect()
+}
+
+#[test]
+fn equal_width_gives_cuts_labels_and_smoothed_values() {
+    let scratch = Scratch::with("a.csv", AGES);
+    let job = "bin a.csv --method equal-width --bins 3";
+    let column = &scratch.json(job)["columns"][0];
+    assert_eq!(column["cuts"], json!([21.333, 30.667]));
+    assert_eq!(each(&column["bins"], "count"), json!([4, 4, 2]));
+    for (options, expected) in [
+        (
+            "--labels Rendah,Sedang,Tinggi",
+            "x_bin Rendah Rendah Rendah Rendah Sedang Sedang Sedang Sedang Tinggi Tinggi",
+        ),
+        ("--encode index", "x_bin 0 0 0 0 1 1 1 1 2 2"),
+        ("--encode mean", "x_mean 16 16 16 16 26.25 26.25 26.25 26.25 37.5 37.5"),
+        ("--encode median", "x_median 16 16 16 16 26.5 26.5 26.5 26.5 37.5 37.5"),
+        ("--encode boundary", "x_boundary 12 12 20 20 22 22 30 30 35 40"),
+        ("--encode onehot --labels a,b,c", "x_c 0 0 0 0 0 0 0 0 1 1"),
+    ] {
+        scratch.run(&format!("{job} {options} --output out.csv"));
+        assert_eq!(last_cells(&scratch.read("out.csv")).join(" "), expected);
+    }
+}
+
+#[test]
+fn chimerge_on_iris_gives_the_worked_example() {
+    let job =
+        "bin iris.csv --columns Sepal_Length --target species --prebins 10 --bins 5 --closed right";
+    let found = Scratch::new().json(job);
+    let column = &found["columns"][0];
+    assert_eq!(
+        (&found["rows"], &column["method"], &column["closed"]),
+        (&json!(150), &json!("chimerge"), &json!("right"))
+    );
+    assert_eq!(column["bins"][0]["label"], "(-inf, 5.2]");
+    assert_eq!(
+        column["bins"][0]["classes"],
+        json!({"setosa": 39, "versicolor": 5, "virginica": 1})
+    );
+    assert_near(&each(&column["bins"], "chi2_next"), &[15.3525, 8.7108, 10.5662, 3.7789], 1e-4);
+    assert_near(&each(&column["bins"], "p_next"), &[0.0005, 0.0128, 0.0051, 0.1512], 1e-4);
+}
+
+#[test]
+fn the_table_and_apply_agree_on_missing_and_special_values() {
+    let scratch = Scratch::with(
+        "a.csv",
+        &counted(&[("1", 40, 10), ("2", 20, 30), ("", 2, 18), ("-9", 18, 2)]),
+    );
+    let bins =
+        &scratch.json("bin a.csv --target y --special -9 --model m.json")["columns"][0]["bins"];
+    assert_eq!(each(bins, "kind"), json!(["regular", "regular", "special", "missing"]));
+    assert_near(&json!([bins[2]["woe"], bins[3]["woe"]]), &[1.9095, -2.4849], 1e-4);
+    scratch.write("new.csv", "other,x\na,1\nb,2\nc,-9\nd,\n");
+    assert_eq!(
+        scratch.json("apply m.json new.csv --encode woe")["columns"][0]["values"],
+        each(bins, "woe")
+    );
+    assert_eq!(
+        scratch.run("apply m.json new.csv --encode index"),
+        "other,x,x_bin\na,1,0\nb,2,1\nc,-9,2\nd,,-1\n"
+    );
+}
+
+#[test]
+fn new_missing_values_and_unseen_categories_are_counted() {
+    let scratch = Scratch::with("a.csv", &counted(&[("a", 40, 10), ("b", 20, 30)]));
+    scratch.run("bin a.csv --target y --encode woe --model m.json");
+    scratch.write("new.csv", "x,n\nc,1\n,2\n");
+    let (_, rows, notices) = scratch.attempt("apply m.json new.csv");
+    assert_eq!(rows, "x,n,x_woe\nc,1,0\n,2,0\n");
+    assert!(
+        notices.contains("x: missing in 1 row") && notices.contains("never saw is in 1 row"),
+        "{notices}"
+    );
+    assert_eq!(scratch.attempt("apply m.json new.csv --quiet").2, "");
+}
+
+#[test]
+fn identifiers_and_dates_are_left_out_unless_named() {
+    let scratch = Scratch::new();
+    let found = scratch.json("bin loans.csv --target default --exclude housing,amount");
+    assert_eq!(
+        each(&found["columns"], "name"),
+        json!(["age", "income", "debt_ratio", "late_payments", "purpose"])
+    );
+    let notices = found["notices"].to_string();
+    assert!(notices.contains("loan_id") && notices.contains("opened"), "{notices}");
+    assert_eq!(
+        each(&scratch.json("bin loans.csv --columns loan_id")["columns"], "name"),
+        json!(["loan_id"])
+    );
+    assert_eq!(
+        each(&scratch.json("bin asean.csv")["columns"], "name"),
+        json!(["TFR", "AKB", "AKI", "AHH"])
+    );
+    assert_eq!(scratch.json("bin iris.csv --encode mean")["columns"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn threads_and_memory_change_nothing() {
+    let scratch = Scratch::new();
+    let job = "bin loans.csv --target default --special -9 --max-correlation 0.3 --encode woe -o out.csv --model m.json";
+    let results = ["", "--threads 1", "--threads 3 --memory 2M"].map(|limits| {
+        (scratch.run(&format!("{job} {limits}")), scratch.read("out.csv"), scratch.read("m.json"))
+    });
+    assert!(results.iter().all(|result| *result == results[0]));
+    let (input, output) = (scratch.read("loans.csv"), &results[0].1);
+    assert_eq!(input.lines().count(), output.lines().count());
+    assert!(input.lines().zip(output.lines()).all(|(before, after)| after.starts_with(before)));
+}
+
+#[test]
+fn each_edit_changes_one_column_only() {
+    let scratch = Scratch::new();
+    let before = scratch.json("bin loans.csv --target default --special -9 --model m.json");
+    let edit = |change: &str, at: usize| {
+        let after = scratch.json(&format!("edit m.json loans.csv --model edited.json {change}"));
+        let changed: Vec<_> =
+            (0..7).filter(|&i| after["columns"][i] != before["columns"][i]).collect();
+        assert_eq!(changed, [at], "{change}");
+        let counts = each(&after["columns"][at]["bins"], "count");
+        assert_eq!(
+            counts.as_array().unwrap().iter().map(|count| count.as_u64().unwrap()).sum::<u64>(),
+            3000
+        );
+        after["columns"][at].clone()
+    };
+    assert_eq!(edit("--cuts age=25,40,1000", 0)["cuts"], json!([25.0, 40.0, 1000.0]));
+    assert_eq!(edit("--column age --merge 0,1", 0)["cuts"][0], before["columns"][0]["cuts"][1]);
+    assert_eq!(edit("--column age --bins 2", 0)["cuts"].as_array().unwrap().len(), 1);
+    assert_eq!(edit("--column age --method equal-width", 0)["method"], "equal-width");
+    assert!(
+        !edit("--column income --join missing=0", 1)["bins"]
+            .to_string()
+            .contains(r#""kind":"missing""#)
+    );
+    assert!(
+        edit("--column late_payments --join -9=0", 4)["bins"][0]["label"]
+            .to_string()
+            .contains("-9")
+    );
+    assert!(
+        edit("--column purpose --move business=0", 5)["bins"][0]["categories"]
+            .to_string()
+            .contains("business")
+    );
+
+    scratch.run("edit m.json loans.csv --cuts age=30");
+    assert!(
+        scratch
+            .run("sql m.json --table loans")
+            .contains(r#"WHEN t."age" < 30.0 THEN '(-inf, 30)'"#)
+    );
+}
+
+#[test]
+fn drift_counts_empty_bins_and_periods() {
+    let scratch = Scratch::with("old.csv", "x\n0.5\n2.5\n");
+    scratch.run("bin old.csv --cuts x=1,2 --model m.json");
+    scratch.write("new.csv", "day,x\n2024-11-03,0.5\n2024-02-01,1.5\n2024-02-29,0.5\n,1.5\n");
+    let column = &scratch.json("drift m.json new.csv --by day")["columns"][0];
+    assert_near(&json!([column["psi"]]), &[8.52], 0.01);
+    assert_eq!(each(&column["bins"], "marked"), json!([false, true, true]));
+    assert_eq!(each(&column["periods"], "period"), json!(["2024-02", "2024-11", "missing"]));
+    assert_eq!(column["periods"][0]["psi"], column["psi"]);
+}
+
+#[test]
+fn drift_counts_rows_without_a_target_and_gives_the_woe_of_the_rest() {
+    let rows = counted(&[("1", 40, 10), ("2", 20, 30)]);
+    let scratch = Scratch::with("old.csv", &rows);
+    scratch.run("bin old.csv --target y --model m.json");
+    scratch.write("new.csv", &(rows + &"2,\n".repeat(100)));
+    let bins = &scratch.json("drift m.json new.csv")["columns"][0]["bins"];
+    assert_eq!(each(bins, "share"), json!([0.25, 0.75]));
+    assert_near(&each(bins, "woe"), &[0.9808, -0.8109], 1e-4);
+    for unusable in ["x,y\n1,\n2,\n", "x,y\n1,0\n2,0\n", "x\n1\n2\n"] {
+        scratch.write("new.csv", unusable);
+        let column = &scratch.json("drift m.json new.csv")["columns"][0];
+        assert_eq!(
+            (&column["psi"], each(&column["bins"], "woe")),
+            (&json!(0.0), json!([null, null]))
+        );
+    }
+}
+
+#[test]
+fn inspect_shows_decisions_and_stray_words() {
+    let rows: String = (0..30).map(|i| format!("{i},5;a\n")).collect();
+    let scratch = Scratch::with("a.csv", &format!("price;kind\n{rows}oops;b\n"));
+    let found = scratch.json("inspect a.csv");
+    assert_eq!(
+        (&found["layout"]["separator"], &found["layout"]["decimal"]),
+        (&json!("semicolon"), &json!("comma"))
+    );
+    assert_eq!(each(&found["columns"], "kind"), json!(["numbers", "text"]));
+    assert!(found["notices"].to_string().contains("line 32"));
+    assert!(scratch.run("inspect iris.csv").contains("4.3 to 7.9"));
+}
+
+#[test]
+fn standard_input_is_read_and_a_closed_pipe_is_no_error() {
+    let scratch = Scratch::new();
+    let input = File::open(scratch.0.path().join("iris.csv")).unwrap();
+    let piped = scratch.command("bin - --model m.json").stdin(input).output().unwrap();
+    assert_eq!(String::from_utf8(piped.stdout).unwrap(), scratch.run("bin iris.csv"));
+    for arguments in ["apply m.json iris.csv", "bin iris.csv --json", "completions bash"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output =
+            scratch.command(arguments).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{arguments}: {output:?}");
+    }
+}

@@ -1,0 +1,47 @@
+use crate::Scratch;
+
+#[test]
+fn a_failure_names_its_cause_and_leaves_old_files_alone() {
+    let scratch = Scratch::with("empty.csv", "");
+    scratch.write("one.csv", "x,y\n1,0\n2,0\n");
+    scratch.run("bin iris.csv --model m.json");
+    let model = scratch.read("m.json");
+    scratch.write("cut.json", &model[..model.len() / 2]);
+    scratch.write("later.json", &model.replace(r#""version": 1"#, r#""version": 99"#));
+    scratch.write("unsorted.json", &model.replacen(r#""cuts": ["#, r#""cuts": [99,"#, 1));
+    scratch.write("out.csv", "old");
+    for (arguments, status, words) in [
+        ("bin empty.csv", 1, "empty.csv holds no rows"),
+        ("bin absent.csv", 1, "cannot read absent.csv"),
+        ("bin iris.csv --columns petal_widht", 1, r#"did you mean "petal_width""#),
+        ("bin iris.csv --bins 0", 2, "bins cannot be 0"),
+        ("bin iris.csv --method chimerge", 2, "needs a target"),
+        ("bin iris.csv --encode woe", 2, "needs a target"),
+        ("bin iris.csv --target species --encode woe", 2, "two classes"),
+        ("bin iris.csv --cuts petal_width=1,a", 2, "not a number"),
+        ("bin iris.csv --plot tree.bmp", 2, ".svg or .png"),
+        ("bin iris.csv --report nowhere/r.html", 1, "cannot write"),
+        ("bin iris.csv --model ./iris.csv", 2, "is also an input"),
+        ("bin iris.csv --model out.csv", 2, "is also another output"),
+        ("bin one.csv --target y", 1, "only one class"),
+        ("apply cut.json iris.csv", 1, "cut.json is damaged"),
+        ("apply iris.csv iris.csv", 1, "not a dendrobin model"),
+        ("apply later.json iris.csv", 1, "format version 99"),
+        ("apply unsorted.json iris.csv", 1, "ascending"),
+        ("apply m.json asean.csv", 1, r#"no column "sepal_length""#),
+        ("edit m.json iris.csv --column petal_width --merge 0,2", 2, "not neighbours"),
+        ("edit m.json iris.csv --merge 0,1", 2, "--column"),
+    ] {
+        scratch.refuses(&format!("{arguments} --output out.csv"), status, words);
+        assert_eq!(
+            (scratch.read("out.csv"), scratch.read("m.json")),
+            ("old".into(), model.clone()),
+            "{arguments}"
+        );
+    }
+    assert_eq!(
+        std::fs::read_dir(scratch.0.path()).unwrap().count(),
+        10,
+        "no temporary file is left"
+    );
+}
