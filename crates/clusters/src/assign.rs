@@ -70,6 +70,7 @@ impl TryFrom<Stored> for Assigner {
         let Items { points, measure, .. } = &stored.points;
         let sound = points.columns() == stored.features.len()
             && points.rows() == stored.labels.len()
+            && points.rows() > 0
             && stored.labels.iter().all(|&label| label >= NO_CLUSTER)
             && stored.features.iter().all(|feature| feature.spread >= 0.0)
             && stored.settings.axis == Axis::Rows;
@@ -126,7 +127,7 @@ impl Assigner {
     }
 
     /// The greatest cluster number that it can give.
-    pub fn last_cluster(&self) -> i32 {
+    pub(crate) fn last_cluster(&self) -> i32 {
         self.stored.labels.iter().copied().max().unwrap_or(NO_CLUSTER)
     }
 
@@ -174,7 +175,7 @@ impl Clustering {
     /// The rule for new rows. It gives each fitted row its own cluster, unless the cut parted
     /// identical rows.
     pub fn assigner(&self, limits: &Limits) -> Result<Assigner> {
-        if let Some(assigner) = &self.summarized {
+        if let Some(assigner) = &self.assigner {
             return Ok(assigner.clone());
         } else if self.settings.axis == Axis::Columns {
             return Err(Error::NoRule { what: "columns" });

@@ -43,8 +43,10 @@ pub struct Clustering {
     pub tree: Tree,
     /// Each leaf's cluster.
     pub leaf_labels: Vec<i32>,
+    /// The rows that each leaf stands for, if they were summarized.
+    pub leaf_sizes: Vec<u64>,
     /// The cluster of each row of the table, or of each used column if those were clustered.
-    /// A [`Summarizer`](crate::Summarizer) keeps nothing for each row, and leaves this empty.
+    /// A [`Summarizer`](crate::Summarizer) leaves this to its caller.
     pub labels: Vec<i32>,
     /// Where the tree was cut, and why.
     pub cut: Cut,
@@ -58,7 +60,8 @@ pub struct Clustering {
     pub profiles: Vec<Profile>,
     /// What the user should know.
     pub notices: Vec<Notice>,
-    pub(crate) summarized: Option<Assigner>,
+    /// Present if the rule cannot be made from the items.
+    pub(crate) assigner: Option<Assigner>,
 }
 
 impl Clustering {
@@ -114,6 +117,7 @@ impl Clustering {
             items,
             tree,
             leaf_labels,
+            leaf_sizes: Vec::new(),
             labels: Vec::new(),
             cut,
             evidence,
@@ -121,7 +125,7 @@ impl Clustering {
             overall: Vec::new(),
             profiles: Vec::new(),
             notices,
-            summarized: None,
+            assigner: None,
         })
     }
 
@@ -136,12 +140,13 @@ impl Clustering {
 
     /// Whether the tree is of centres that summarize the rows.
     pub fn is_approximate(&self) -> bool {
-        self.summarized.is_some()
+        self.options.summarize.is_some()
     }
 
     /// The tree of the leaves' coordinates, for the other side of a heatmap: of the columns if rows
     /// were clustered, and the other way round. There is none if they have no distances.
     pub fn cross_tree(&self, limits: &Limits) -> Result<Option<Tree>> {
+        self.need_items()?;
         let Some(measure) = &self.items.measure else { return Ok(Some(self.tree.clone())) };
         if self.features.iter().any(|feature| feature.text) {
             return Ok(None);

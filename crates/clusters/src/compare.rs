@@ -37,6 +37,7 @@ pub struct Contender {
 impl Clustering {
     /// Builds a tree with each linkage, on a fixed sample if there are over [`EXACT_ROWS`] leaves.
     pub fn compare(&self, limits: &Limits) -> Result<Comparison> {
+        self.need_items()?;
         let sample = self.items.sample()?;
         let items = sample.as_ref().unwrap_or(&self.items);
         let (space, weights) = (items.space()?, items.weights.as_deref());

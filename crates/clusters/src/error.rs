@@ -114,6 +114,8 @@ pub enum Error {
     OrderMemory { rows: usize, needed: u64, available: u64 },
     #[error("a clustering of {what} cannot assign new rows")]
     NoRule { what: &'static str },
+    #[error("a saved model does not keep the table that this needs: fit it again")]
+    NoItems,
     #[error("the model was fitted on {fitted} columns, but {given} were given")]
     ColumnCount { fitted: usize, given: usize },
     #[error("column `{column}` held {} when the model was fitted, and must still", if *text { "text" } else { "numbers" })]

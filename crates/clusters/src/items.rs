@@ -46,7 +46,7 @@ impl TryFrom<SavedItems> for Items {
         let rows = values.len() / columns.max(1);
         let values: Vec<f64> = values.into_iter().map(|x| x.unwrap_or(f64::NAN)).collect();
         let points = Points::new(values, rows, columns).map_err(|_| Error::Damaged)?;
-        if rows == 0 || weights.as_ref().is_some_and(|weights| weights.len() != rows) {
+        if weights.as_ref().is_some_and(|weights| weights.len() != rows) {
             return Err(Error::Damaged);
         }
         Ok(Self { points, measure, weights })

@@ -33,6 +33,7 @@ mod leaf_order;
 mod notice;
 mod options;
 mod profile;
+mod saved;
 mod scale;
 mod screen;
 mod silhouette;

@@ -37,7 +37,7 @@ impl Notice {
 /// The first few of `count` things.
 pub(crate) fn list(things: impl Iterator<Item = String>, count: usize) -> String {
     let shown: Vec<String> = things.take(NAMED).collect();
-    match count - shown.len() {
+    match count.saturating_sub(shown.len()) {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }

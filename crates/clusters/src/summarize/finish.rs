@@ -57,7 +57,9 @@ impl Filled {
         let mut clustering = Clustering { rows: screening.rows, features, columns, ..grown };
         self.describe(&mut clustering, &clusters, &drawn, factor, limits)?;
         clustering.close(notices, screening.kept());
-        clustering.summarized = Some(self.plan.seeds.relabelled(|cell| clusters[cell as usize])?);
+        clustering.leaf_sizes =
+            filled.iter().map(|&cell| self.cells.sizes[cell].rows as u64).collect();
+        clustering.assigner = Some(self.plan.seeds.relabelled(|cell| clusters[cell as usize])?);
         Ok((clustering, clusters))
     }
 

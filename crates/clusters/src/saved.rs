@@ -1,0 +1,104 @@
+//! A clustering as it is saved for new rows, and the check of one that was loaded.
+
+use hierarchy::Points;
+
+use crate::{
+    Assigner, Axis, Clustering, Error, Items, Limits, NO_CLUSTER, Notice, Profile, Result, Summary,
+    Trait,
+};
+
+impl Clustering {
+    /// A copy with the rule for new rows in place of the leaves' coordinates, and with nothing of the
+    /// columns that were only described.
+    pub fn for_new_rows(&self, limits: &Limits) -> Result<Self> {
+        let assigner = Some(self.assigner(limits)?);
+        let used = self.used_columns();
+        let only_used =
+            |summaries: &[Summary]| used.iter().map(|&column| summaries[column].clone()).collect();
+        let renumbered = |found: &Trait| {
+            Some(Trait { column: used.binary_search(&found.column).ok()?, ..found.clone() })
+        };
+        let profiles = self.profiles.iter().map(|profile| Profile {
+            columns: only_used(&profile.columns),
+            traits: profile.traits.iter().filter_map(renumbered).collect(),
+            ..*profile
+        });
+        let anonymous = |notice: &Notice| match *notice {
+            Notice::Incomplete { count, .. } => Notice::Incomplete { count, first: Vec::new() },
+            _ => notice.clone(),
+        };
+        let points = Points::new(Vec::new(), 0, self.features.len())?;
+        Ok(Self {
+            kept: self.kept.clone(),
+            features: self.features.clone(),
+            items: Items { points, measure: None, weights: None },
+            tree: self.tree.clone(),
+            leaf_labels: self.leaf_labels.clone(),
+            leaf_sizes: self.leaf_sizes.clone(),
+            labels: if self.is_approximate() { Vec::new() } else { self.labels.clone() },
+            evidence: self.evidence.clone(),
+            columns: self.features.iter().map(|feature| feature.name.clone()).collect(),
+            overall: only_used(&self.overall),
+            profiles: profiles.collect(),
+            notices: self.notices.iter().map(anonymous).collect(),
+            assigner,
+            ..*self
+        })
+    }
+
+    /// The rule for new rows, if it is stored and need not be made.
+    pub fn stored_assigner(&self) -> Option<&Assigner> {
+        self.assigner.as_ref()
+    }
+
+    /// The places in [`Self::columns`] of those that are features.
+    pub fn used_columns(&self) -> Vec<usize> {
+        let mut features = self.features.iter().peekable();
+        let mut used = |column: &usize| {
+            features.next_if(|feature| feature.name == self.columns[*column]).is_some()
+        };
+        (0..self.columns.len()).filter(&mut used).collect()
+    }
+
+    /// Fails for a copy that was made [`Self::for_new_rows`].
+    pub fn need_items(&self) -> Result<()> {
+        if self.items.len() == 0 { Err(Error::NoItems) } else { Ok(()) }
+    }
+
+    /// Checks that the parts of a loaded clustering fit together.
+    pub fn check(&self) -> Result<()> {
+        let (leaves, clusters) = (self.tree.rows(), self.profiles.len());
+        let (members, named) = match self.settings.axis {
+            _ if self.is_approximate() => (self.rows, self.leaf_sizes.len()),
+            Axis::Rows => (self.rows, self.kept.len()),
+            Axis::Columns => (self.features.len(), self.features.len()),
+        };
+        let is_label = |&label: &i32| label == NO_CLUSTER || (label as usize) < clusters;
+        let profile_fits = |profile: &Profile| {
+            profile.columns.len() == self.columns.len()
+                && profile.size <= members
+                && profile.traits.iter().all(|found| found.column < self.columns.len())
+                && profile.typical.is_none_or(|typical| typical < members)
+        };
+        let rule_fits = |assigner: &Assigner| {
+            let names = assigner.features().iter().map(|feature| (&feature.name, feature.text));
+            is_label(&assigner.last_cluster())
+                && names.eq(self.features.iter().map(|f| (&f.name, f.text)))
+        };
+        let sound = self.options.settings().is_ok_and(|settings| settings == self.settings)
+            && clusters == self.cut.clusters
+            && (1..=self.cut.branches).contains(&clusters)
+            && self.cut.branches <= leaves
+            && (named, self.leaf_labels.len()) == (leaves, leaves)
+            && (self.is_approximate() || self.leaf_sizes.is_empty())
+            && self.leaf_sizes.iter().try_fold(0u64, |sum, &size| sum.checked_add(size)).is_some()
+            && [0, leaves].contains(&self.items.len())
+            && (self.labels.len() == members || self.is_approximate() && self.labels.is_empty())
+            && self.kept.iter().all(|&row| row < self.rows)
+            && self.labels.iter().chain(&self.leaf_labels).all(is_label)
+            && self.overall.len() == self.columns.len()
+            && self.profiles.iter().all(profile_fits)
+            && self.assigner.as_ref().map_or(self.items.len() > 0, rule_fits);
+        if sound { Ok(()) } else { Err(Error::Damaged) }
+    }
+}
