@@ -21,6 +21,8 @@ mod linkage;
 mod metric;
 mod points;
 mod replay;
+mod search;
+mod sort;
 mod space;
 mod tree;
 mod work;

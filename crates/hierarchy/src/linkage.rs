@@ -61,7 +61,7 @@ impl Linkage {
     /// A to C, B to C and A to B, and the three sizes.
     #[inline(always)]
     pub(crate) fn update(self, [ac, bc, ab]: [f64; 3], [a, b, c]: [f64; 3]) -> f64 {
-        let (share_a, share_b) = (a / (a + b), b / (a + b));
+        let [share_a, share_b] = self.shares(a, b);
         match self {
             Self::Single => {
                 if ac < bc {
@@ -77,11 +77,50 @@ impl Linkage {
                     bc
                 }
             }
-            Self::Average => share_a * ac + share_b * bc,
-            Self::Weighted => 0.5 * ac + 0.5 * bc,
+            Self::Average | Self::Weighted => share_a * ac + share_b * bc,
             Self::Ward => ((a + c) * ac + (b + c) * bc - c * ab) / (a + b + c),
-            Self::Centroid => share_a * ac + share_b * bc - share_a * share_b * ab,
-            Self::Median => 0.5 * ac + 0.5 * bc - 0.25 * ab,
+            Self::Centroid | Self::Median => share_a * ac + share_b * bc - share_a * share_b * ab,
+        }
+    }
+
+    /// Applies [`Self::update`] along a row, in a loop that vectorises.
+    #[inline(always)]
+    pub(crate) fn update_row(
+        self,
+        kept: &mut [f64],
+        gone: &[f64],
+        between: f64,
+        [a, b]: [f64; 2],
+        sizes: &[f64],
+    ) {
+        let rows = kept
+            .as_chunks_mut::<8>()
+            .0
+            .iter_mut()
+            .zip(gone.as_chunks::<8>().0)
+            .zip(sizes.as_chunks::<8>().0);
+        // Each arm names its linkage, so that the rule is chosen outside the loop.
+        macro_rules! with {
+            ($($linkage:ident)*) => {
+                match self {$(Self::$linkage => for ((kept, gone), sizes) in rows {
+                    let mut row = *kept;
+                    for i in 0..8 {
+                        row[i] = Self::$linkage.update([row[i], gone[i], between], [a, b, sizes[i]]);
+                    }
+                    *kept = row;
+                })*}
+            };
+        }
+        with!(Single Complete Average Weighted Ward Centroid Median Divisive);
+    }
+
+    /// The parts that two clusters of weights `a` and `b` play in their union.
+    #[inline(always)]
+    pub(crate) fn shares(self, a: f64, b: f64) -> [f64; 2] {
+        if matches!(self, Self::Weighted | Self::Median) {
+            [0.5; 2]
+        } else {
+            [a / (a + b), b / (a + b)]
         }
     }
 

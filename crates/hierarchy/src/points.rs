@@ -1,6 +1,6 @@
 //! A table of numbers, row after row.
 
-use std::{borrow::Cow, cmp::Ordering};
+use std::borrow::Cow;
 
 use crate::{Error, Result};
 
@@ -56,24 +56,29 @@ impl<'a> Points<'a> {
 
     /// A copy of the given rows, in the given order.
     pub fn select(&self, rows: &[usize]) -> Points<'static> {
-        let mut values = Vec::with_capacity(rows.len() * self.columns);
-        rows.iter().for_each(|&row| values.extend_from_slice(self.row(row)));
-        Points { values: values.into(), rows: rows.len(), columns: self.columns }
+        self.gather(rows.iter().copied())
+    }
+
+    pub(crate) fn gather(&self, rows: impl ExactSizeIterator<Item = usize>) -> Points<'static> {
+        let count = rows.len();
+        let mut values = Vec::with_capacity(count * self.columns);
+        rows.for_each(|row| values.extend(self.row(row).iter().copied()));
+        Points { values: values.into(), rows: count, columns: self.columns }
+    }
+
+    /// Each column's least and greatest known value.
+    pub(crate) fn ranges(&self) -> Vec<(f64, f64)> {
+        let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); self.columns];
+        for row in self.iter() {
+            ranges
+                .iter_mut()
+                .zip(row)
+                .for_each(|((low, high), &x)| (*low, *high) = (low.min(x), high.max(x)));
+        }
+        ranges
     }
 
     pub(crate) fn values_mut(&mut self) -> &mut [f64] {
         self.values.to_mut()
     }
-}
-
-/// An integer that sorts as the value does, with both zeros equal and every NaN last.
-#[inline]
-pub(crate) fn sort_key(value: f64) -> u64 {
-    let bits = (value + 0.0).to_bits();
-    if value.is_nan() { u64::MAX } else { bits ^ (((bits as i64 >> 63) as u64) | 1 << 63) }
-}
-
-/// Orders rows by their first differing value.
-pub(crate) fn compare_rows(a: &[f64], b: &[f64]) -> Ordering {
-    a.iter().map(|&x| sort_key(x)).cmp(b.iter().map(|&x| sort_key(x)))
 }

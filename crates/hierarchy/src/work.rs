@@ -37,15 +37,24 @@ impl<'a> Work<'a> {
         self.done.fetch_add((share * WHOLE) as u64, Relaxed);
     }
 
+    /// The share of the job that is still to do.
+    pub(crate) fn remaining(&self) -> f64 {
+        (1.0 - self.done.load(Relaxed) as f64 / WHOLE).max(0.0)
+    }
+
     /// Records effort, and reports progress when enough has gathered.
     pub(crate) fn spend(&self, effort: usize) -> Result<()> {
+        if self.cancelled.load(Relaxed) {
+            return Err(Error::Cancelled);
+        }
         let before = self.effort.fetch_add(effort as u64, Relaxed);
         if before % BETWEEN_REPORTS + effort as u64 >= BETWEEN_REPORTS
-            && (self.progress)((self.done.load(Relaxed) as f64 / WHOLE).min(1.0)).is_break()
+            && (self.progress)(1.0 - self.remaining()).is_break()
         {
             self.cancelled.store(true, Relaxed);
+            return Err(Error::Cancelled);
         }
-        if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        Ok(())
     }
 
     /// Runs `task` on each item, on several threads if `effort` an item makes that worthwhile. The
@@ -57,15 +66,37 @@ impl<'a> Work<'a> {
         share: f64,
         task: impl Fn(T) + Sync,
     ) -> Result<()> {
+        self.try_each(items, effort, share, |item| {
+            task(item);
+            Ok(())
+        })
+    }
+
+    /// As [`Self::each`], stopping at the first item's error, whichever thread meets it.
+    pub(crate) fn try_each<T: Send>(
+        &self,
+        items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+        effort: usize,
+        share: f64,
+        task: impl Fn(T) -> Result<()> + Sync,
+    ) -> Result<()> {
         let mut items = items.into_iter();
         let count = items.len();
         let run = |item| {
-            task(item);
-            self.advance(share / count as f64);
-            self.spend(effort)
+            self.spend(effort)?;
+            task(item)?;
+            if share > 0.0 {
+                self.advance(share / count as f64);
+            }
+            Ok(())
         };
         if count > 1 && worth_sharing(count.saturating_mul(effort)) {
-            items.collect::<Vec<_>>().into_par_iter().with_max_len(1).try_for_each(run)
+            let items: Vec<T> = items.collect();
+            items
+                .into_par_iter()
+                .with_max_len(count.div_ceil(256))
+                .find_map_first(|item| run(item).err())
+                .map_or(Ok(()), Err)
         } else {
             items.try_for_each(run)
         }

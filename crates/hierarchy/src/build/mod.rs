@@ -1,21 +1,35 @@
-//! From a space to its tree.
+//! From a space to its tree: distinct points, a plan, an algorithm, and the numbering of its merges.
+
+mod boruvka;
+mod divisive;
+mod heap;
+mod line;
+mod matrix;
+mod means;
+mod members;
+mod plan;
+mod prim;
+mod problem;
+mod rounds;
+mod square;
 
 use std::ops::ControlFlow;
 
+use matrix::Matrix;
+use means::Means;
+pub use plan::Algorithm;
+use problem::Problem;
+use square::Square;
+
 use crate::{
     Error, Linkage, Metric, Progress, Result, Space, Tree,
-    points::compare_rows,
-    space::Source,
-    tree::numbering::{Link, number},
+    search::{Kind, Near},
+    tree::numbering::Link,
     work::Work,
 };
 
-/// A way to build a tree. [`build`] picks one from the data; tests force each in turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Algorithm {
-    /// The closest pair of a square matrix, over and over.
-    Direct,
-}
+/// Nodes are counted in 32 bits.
+const MOST_ROWS: usize = i32::MAX as usize;
 
 /// The settings of [`build`] that most calls leave alone.
 #[derive(Clone, Copy)]
@@ -43,107 +57,106 @@ impl Default for Options<'_> {
 }
 
 /// Builds the exact tree of a space's rows.
+///
+/// The same rows in any order, on any number of threads, give the same tree.
 pub fn build(space: &Space, linkage: Linkage, options: &Options) -> Result<Tree> {
-    let n = space.len();
-    if n < 2 {
-        return Err(Error::TooFewRows { rows: n });
+    match space.len() {
+        rows @ ..2 => return Err(Error::TooFewRows { rows }),
+        rows if rows > MOST_ROWS => return Err(Error::TooManyRows { rows, most: MOST_ROWS }),
+        _ => {}
     }
-    if let Some(measure) = space.measure()
+    if let Some(metric) = space.measure().map(|measure| measure.metric())
         && linkage.needs_euclidean()
-        && measure.metric() != Metric::Euclidean
+        && metric != Metric::Euclidean
     {
-        return Err(Error::NeedsEuclidean { linkage, metric: measure.metric() });
+        return Err(Error::NeedsEuclidean { linkage, metric });
     }
-    let weights = counts(options.weights, n)?;
-    let needed = 8 * (n * n) as u64;
-    if needed > 256_000
-        && let available = (options.memory)()
-        && needed > available
-    {
-        return Err(Error::Memory {
-            needed,
-            available,
-            rows_that_fit: (available / 8).isqrt() as usize,
-        });
-    }
-    let mut order: Vec<usize> = (0..n).collect();
-    if let Source::Rows(rows) = &space.source {
-        order.sort_by(|&a, &b| compare_rows(rows.points.row(a), rows.points.row(b)));
-    }
-    let (sorted, work) = (space.select(&order), Work::new(options.progress));
-    let mut sizes: Vec<f64> = order.iter().map(|&row| weights[row]).collect();
-    let mut matrix = vec![vec![0.0; n]; n];
-    for (i, row) in matrix.iter_mut().enumerate() {
-        sorted.distances(i, 0..n, row);
-        if let Some(j) = row.iter().position(|x| !x.is_finite()) {
-            return Err(space.undefined(order[i], order[j]));
-        }
-        if linkage.needs_euclidean() {
-            row.iter_mut()
-                .zip(&sizes)
-                .for_each(|(x, &size)| *x = linkage.start(*x * *x, sizes[i], size));
-        }
-    }
-    let mut links = Vec::new();
-    if linkage == Linkage::Divisive {
-        let mut pending = vec![(0..n).collect::<Vec<_>>()];
-        while let Some(mut rest) = pending.pop() {
-            let value = rest
-                .iter()
-                .flat_map(|&i| rest.iter().map(move |&j| (i, j)))
-                .fold(0.0, |m, (i, j)| matrix[i][j].max(m));
-            let mean = |i: usize, group: &[usize]| {
-                let others = || group.iter().filter(|&&j| j != i);
-                others().map(|&j| matrix[i][j]).sum::<f64>() / others().count().max(1) as f64
-            };
-            let mut splinter = Vec::new();
-            while rest.len() > 1 {
-                let gains = rest.iter().map(|&i| mean(i, &rest) - mean(i, &splinter)).enumerate();
-                match gains.rev().max_by(|a, b| a.1.total_cmp(&b.1)) {
-                    Some((at, gain)) if gain > 0.0 || splinter.is_empty() => {
-                        splinter.push(rest.remove(at))
-                    }
-                    _ => break,
-                }
-                work.spend(rest.len() * rest.len())?;
-            }
-            links.push(Link { a: rest[0] as u32, b: splinter[0] as u32, value });
-            pending.extend([rest, splinter].into_iter().filter(|group| group.len() > 1));
-        }
-        links.reverse();
-        links.sort_by(|a, b| a.value.total_cmp(&b.value));
+    let mut budget = plan::Budget::new(space, linkage, options);
+    budget.check_rows()?;
+    let problem = Problem::new(space, linkage, counts(options.weights, space.len())?);
+    let algorithm = budget.choose(&problem)?;
+    let mut links = if problem.len() > 1 {
+        run(&problem, algorithm, &Work::new(options.progress))?
     } else {
-        let mut live: Vec<usize> = (0..n).collect();
-        let nearest = |row: &[f64], i: usize, live: &[usize]| {
-            live.iter()
-                .filter(|&&j| j != i)
-                .map(|&j| (row[j], j))
-                .min_by(|a, b| a.0.total_cmp(&b.0))
-                .unwrap_or((0.0, i))
-        };
-        let mut best: Vec<(f64, usize)> = (0..n).map(|i| nearest(&matrix[i], i, &live)).collect();
-        while live.len() > 1 {
-            let i =
-                live.iter().copied().min_by(|&i, &j| best[i].0.total_cmp(&best[j].0)).unwrap_or(0);
-            let (a, b, value) = (i.min(best[i].1), i.max(best[i].1), best[i].0);
-            links.push(Link { a: a as u32, b: b as u32, value: linkage.height(value) });
-            live.retain(|&c| c != b);
-            for &c in live.iter().filter(|&&c| c != a) {
-                matrix[a][c] = linkage
-                    .update([matrix[a][c], matrix[b][c], value], [sizes[a], sizes[b], sizes[c]]);
-                matrix[c][a] = matrix[a][c];
-            }
-            sizes[a] += sizes[b];
-            for &c in &live {
-                if c == a || best[c].1 == a || best[c].1 == b || matrix[a][c] < best[c].0 {
-                    best[c] = nearest(&matrix[c], c, &live);
-                }
-            }
-            work.advance(1.0 / n as f64);
-            work.spend(10 * live.len())?;
-        }
+        Vec::new()
+    };
+    let in_order = linkage.can_invert() && algorithm != Algorithm::Line;
+    if !in_order && !matches!(linkage, Linkage::Single | Linkage::Divisive) {
+        rounds::raise(&mut links);
     }
-    Ok(number(&order.iter().map(|&row| row as u32).collect::<Vec<_>>(), links.into_iter()))
+    problem.into_tree(links, in_order)
+}
+
+fn run(problem: &Problem, algorithm: Algorithm, work: &Work) -> Result<Vec<Link>> {
+    let kind = if algorithm == Algorithm::KdTree { Kind::KdTree } else { Kind::Blocks };
+    match algorithm {
+        Algorithm::Line => Ok(line::link(problem)),
+        Algorithm::Prim => prim::link(problem, work),
+        Algorithm::Divisive => divisive::link(problem, work),
+        Algorithm::Square => {
+            agglomerate(&mut Square::new(problem)?, problem.len(), problem.linkage, work)
+        }
+        Algorithm::Matrix => {
+            agglomerate(&mut Matrix::new(problem, work)?, problem.len(), problem.linkage, work)
+        }
+        _ if problem.linkage == Linkage::Single => boruvka::link(problem, kind, work),
+        _ => match plan::handover(problem) {
+            1 => agglomerate(
+                &mut Means::new(problem, kind, work)?,
+                problem.len(),
+                problem.linkage,
+                work,
+            ),
+            clusters => shrink_then_finish(problem, kind, clusters, work),
+        },
+    }
+}
+
+/// Merges without a matrix until `clusters` remain, then finishes on the matrix of those.
+fn shrink_then_finish(
+    problem: &Problem,
+    kind: Kind,
+    clusters: usize,
+    work: &Work,
+) -> Result<Vec<Link>> {
+    let mut means = Means::new(problem, kind, work)?;
+    let mut links = rounds::link(&mut means, problem.len(), clusters, (work, 0.1))?;
+    let groups = means.into_groups();
+    if problem.linkage != Linkage::Complete {
+        links.iter_mut().for_each(|link| link.value = link.value.sqrt());
+    }
+    let rest = agglomerate(
+        &mut Matrix::of_groups(problem, &groups, work)?,
+        groups.len(),
+        problem.linkage,
+        work,
+    )?;
+    let id = |group: u32| groups[group as usize].id;
+    links.extend(rest.iter().map(|link| Link { a: id(link.a), b: id(link.b), value: link.value }));
+    Ok(links)
+}
+
+fn agglomerate(
+    clusters: &mut dyn Clusters,
+    count: usize,
+    linkage: Linkage,
+    work: &Work,
+) -> Result<Vec<Link>> {
+    if linkage.can_invert() {
+        heap::link(clusters, count, work)
+    } else {
+        rounds::link(clusters, count, 1, (work, work.remaining()))
+    }
+}
+
+/// The live clusters of a tree in the making. A cluster's id is that of its first point.
+trait Clusters {
+    /// Sets `nearest[id]` for each of `ids`, which ascend. The search is `share` of the job.
+    fn search(&mut self, ids: &[u32], nearest: &mut [Near], work: &Work, share: f64) -> Result<()>;
+
+    /// Merges pairs that have no cluster in common. In each, `a` is the lower id and lives on. A
+    /// pair's value may be made more precise.
+    fn merge(&mut self, pairs: &mut [Link], work: &Work) -> Result<()>;
 }
 
 /// How many rows each row counts as.

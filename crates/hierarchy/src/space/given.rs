@@ -92,6 +92,11 @@ impl<'a> Given<'a> {
         }
     }
 
+    /// Writes the distances from `row` to each of `others` into `out`.
+    pub(crate) fn gather(&self, row: usize, others: &[u32], out: &mut [f64]) {
+        out.iter_mut().zip(others).for_each(|(out, &other)| *out = self.get(row, other as usize));
+    }
+
     pub(super) fn select(&self, rows: &[usize]) -> Given<'static> {
         let pairs = rows
             .iter()

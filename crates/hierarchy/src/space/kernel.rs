@@ -67,6 +67,14 @@ impl Panels {
         Self::new(points.iter(), points.columns())
     }
 
+    /// Overwrites the row at `to` with the row at `from`.
+    pub(crate) fn copy_row(&mut self, from: usize, to: usize) {
+        for column in 0..self.columns {
+            let value = self.values[from / LANES * self.columns + column].0[from % LANES];
+            self.values[to / LANES * self.columns + column].0[to % LANES] = value;
+        }
+    }
+
     #[inline(always)]
     fn panel(&self, index: usize) -> &[[f64; LANES]] {
         bytemuck::cast_slice(&self.values[index * self.columns..][..self.columns])
@@ -75,6 +83,28 @@ impl Panels {
 
 impl Kernel {
     pub(crate) const SQUARED: Self = Self { formula: Formula::Squared, gaps: false };
+
+    /// Whether some pairs of valid rows have no finite distance.
+    pub(crate) fn can_fail(self) -> bool {
+        self.gaps || matches!(self.formula, Formula::BrayCurtis | Formula::Minkowski(_))
+    }
+
+    /// The rough cost of one distance, in nanoseconds.
+    pub(crate) fn effort(self, columns: usize) -> usize {
+        match self.formula {
+            Formula::Minkowski(_) | Formula::Reshaped(_) => 10 * columns,
+            _ => columns / 16,
+        }
+    }
+
+    /// A kernel that orders pairs alike, and is cheaper if this one takes a root.
+    pub(crate) fn without_root(self) -> Self {
+        if self.formula == Formula::Euclidean {
+            Self { formula: Formula::Squared, ..self }
+        } else {
+            self
+        }
+    }
 
     /// The distance between two rows: NaN or infinite where it is undefined.
     pub(crate) fn pair(self, a: &[f64], b: &[f64]) -> f64 {

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::kernel::{Formula, Kernel};
-use crate::{Error, Metric, Points, Result, points::compare_rows};
+use crate::{Error, Metric, Points, Result, sort::compare_rows};
 
 /// A metric with all that it learned from the fitted rows, so that new rows are measured alike.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,7 +65,7 @@ impl Measure {
             cholesky: vec![],
         };
         measure.scan(points)?;
-        for ((low, high), &codes) in ranges(points).into_iter().zip(categorical) {
+        for ((low, high), &codes) in points.ranges().into_iter().zip(categorical) {
             let range = if high > low { high - low } else { 1.0 };
             if range.is_infinite() {
                 return Err(Error::Overflow);
@@ -94,7 +94,7 @@ impl Measure {
         let weights = crate::build::counts(weights, points.rows())?;
         let mut rows: Vec<(&[f64], f64)> = points.iter().zip(weights).collect();
         rows.sort_unstable_by(|a, b| compare_rows(a.0, b.0).then(a.1.total_cmp(&b.1)));
-        for (column, (low, high)) in ranges(points).into_iter().enumerate() {
+        for (column, (low, high)) in points.ranges().into_iter().enumerate() {
             let known = || {
                 rows.iter().map(|&(row, weight)| (row[column], weight)).filter(|(x, _)| !x.is_nan())
             };
@@ -283,7 +283,7 @@ fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
 
 fn rank(row: &mut [f64]) {
     let mut order: Vec<(u64, usize)> =
-        row.iter().map(|&x| crate::points::sort_key(x)).zip(0..).collect();
+        row.iter().map(|&x| crate::sort::sort_key(x)).zip(0..).collect();
     order.sort_unstable_by_key(|&(key, _)| key);
     let mut below = 0;
     for tied in order.chunk_by(|a, b| a.0 == b.0) {
@@ -301,16 +301,4 @@ fn solve(lower: &[Vec<f64>], values: &mut [f64]) {
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-/// Each column's least and greatest known value.
-fn ranges(points: &Points) -> Vec<(f64, f64)> {
-    let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); points.columns()];
-    for row in points.iter() {
-        ranges
-            .iter_mut()
-            .zip(row)
-            .for_each(|((low, high), &x)| (*low, *high) = (low.min(x), high.max(x)));
-    }
-    ranges
 }

@@ -12,7 +12,7 @@ use kernel::{Formula, Kernel, Panels};
 pub use measure::Measure;
 pub use nearest::Neighbour;
 
-use crate::{Error, Metric, Points, Result};
+use crate::{Error, Metric, Points, Result, search::Index};
 
 /// Rows and the distances between them, computed on demand or given.
 ///
@@ -42,6 +42,7 @@ pub(crate) struct Rows<'a> {
     /// What the kernel's result is multiplied by.
     pub(crate) unit: f64,
     panels: OnceLock<Panels>,
+    index: OnceLock<Index>,
 }
 
 impl<'a> Space<'a> {
@@ -139,6 +140,7 @@ impl<'a> Space<'a> {
                 unprepared: rows.unprepared.as_ref().map(|points| points.select(chosen)),
                 measure: rows.measure.clone(),
                 panels: OnceLock::new(),
+                index: OnceLock::new(),
                 kernel: rows.kernel,
                 scale: rows.scale,
                 unit: rows.unit,
@@ -199,7 +201,16 @@ impl<'a> Rows<'a> {
                 unit *= scale.powi(degree);
             }
         }
-        Ok(Self { points, kernel, measure, unprepared, scale, unit, panels: OnceLock::new() })
+        Ok(Self {
+            points,
+            kernel,
+            measure,
+            unprepared,
+            scale,
+            unit,
+            panels: OnceLock::new(),
+            index: OnceLock::new(),
+        })
     }
 
     fn panels(&self) -> &Panels {

@@ -1,7 +1,14 @@
 //! The nearest stored row to each of many new rows.
 
-use super::{Rows, Source, Space};
-use crate::{Error, Points, Progress, Result, work::Work};
+use super::{
+    Rows, Source, Space,
+    kernel::{Formula, Kernel},
+};
+use crate::{
+    Error, Points, Progress, Result,
+    search::{Index, Kind, NONE, Near, Query, Sites},
+    work::Work,
+};
 
 /// The stored row that is nearest to a new one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,53 +20,112 @@ pub struct Neighbour {
 }
 
 impl Space<'_> {
-    /// Finds the nearest row of this space to each of `queries`, exactly.
+    /// Finds the nearest row of this space to each of `queries`, exactly. The index that makes this
+    /// fast is built on first need and kept.
     ///
     /// A query gets `None` if it cannot be measured: it has an infinite value, a missing one that the
-    /// measure cannot skip, or no distance to any stored row.
+    /// measure cannot skip, or no finite distance to any stored row.
     pub fn nearest(&self, queries: &Points, progress: Progress) -> Result<Vec<Option<Neighbour>>> {
         let Source::Rows(rows) = &self.source else { return Err(Error::NoMeasure) };
-        Error::check_length("columns", rows.points.columns(), queries.columns())?;
-        let raw = rows
-            .unprepared
-            .as_ref()
-            .map(|points| Rows::new(points.view(), rows.measure.clone(), true))
-            .transpose()?;
+        let columns = rows.points.columns();
+        Error::check_length("columns", columns, queries.columns())?;
+        let work = Work::new(progress);
+        let index = rows.index(queries.rows(), &work)?;
+        let raw = rows.unprepared.as_ref().filter(|_| queries.values().iter().any(|x| x.is_nan()));
+        let raw =
+            raw.map(|points| Rows::new(points.view(), rows.measure.clone(), true)).transpose()?;
+        let (batch, effort) = index
+            .map_or((16, rows.points.values().len() / 4), |index| (index.batch(), index.effort()));
         let mut found = vec![None; queries.rows()];
-        let tasks = found.chunks_mut(64).zip(queries.values().chunks(64 * queries.columns()));
-        Work::new(progress).each(
-            tasks,
-            16 * rows.points.values().len(),
-            1.0,
-            |(found, values)| {
-                let mut out = vec![0.0; self.len()];
-                for (found, query) in found.iter_mut().zip(values.chunks(queries.columns())) {
-                    let gaps = rows.kernel.gaps || query.iter().any(|x| x.is_nan());
-                    let rows = raw.as_ref().filter(|_| gaps).unwrap_or(rows);
-                    let mut query = query.to_vec();
-                    if query.iter().any(|x| x.is_infinite())
-                        || gaps && !rows.measure.is_pairwise()
-                        || !rows.measure.prepare(&mut query, gaps)
-                    {
-                        continue;
-                    }
-                    query.iter_mut().for_each(|x| *x /= rows.scale);
-                    rows.measure.kernel(gaps).0.fill(
-                        &[&query],
-                        rows.panels(),
-                        0..out.len(),
-                        &mut [&mut out],
-                    );
-                    let best = out
-                        .iter()
-                        .enumerate()
-                        .filter(|(_, d)| d.is_finite())
-                        .min_by(|a, b| a.1.total_cmp(b.1));
-                    *found = best
-                        .map(|(row, distance)| Neighbour { row, distance: distance * rows.unit });
+        let tasks = found.chunks_mut(batch).zip(queries.values().chunks(batch * columns));
+        work.each(tasks, batch * effort, 1.0, |(found, values)| {
+            let mut values = values.to_vec();
+            let (mut whole, mut holed) = (Vec::new(), Vec::new());
+            for (found, query) in found.iter_mut().zip(values.chunks_mut(columns)) {
+                let gaps = rows.kernel.gaps || query.iter().any(|x| x.is_nan());
+                if rows.prepare(query, gaps) {
+                    if gaps { &mut holed } else { &mut whole }.push((found, &*query));
                 }
-            },
-        )?;
+            }
+            match index {
+                Some(index) => rows.search(index, &mut whole),
+                None => rows.sweep(false, &mut whole),
+            }
+            raw.as_ref().unwrap_or(rows).sweep(true, &mut holed);
+        })?;
         Ok(found)
+    }
+}
+
+/// A prepared query and the place for its answer.
+type Pending<'a> = (&'a mut Option<Neighbour>, &'a [f64]);
+
+impl Rows<'_> {
+    fn index(&self, queries: usize, work: &Work) -> Result<Option<&Index>> {
+        let euclidean = matches!(self.kernel.formula, Formula::Euclidean | Formula::Squared)
+            && !self.kernel.gaps;
+        if euclidean && self.index.get().is_none() && queries.min(self.points.rows()) >= 64 {
+            let ids: Vec<u32> = (0..self.points.rows() as u32).collect();
+            let index = Index::new(
+                Kind::suited_to(&self.points),
+                &Sites::plain(self.points.view()),
+                &ids,
+                work,
+            )?;
+            self.index.get_or_init(|| index);
+        }
+        Ok(self.index.get())
+    }
+
+    /// Prepares a query as the stored rows were. False if it cannot be measured.
+    fn prepare(&self, query: &mut [f64], gaps: bool) -> bool {
+        let usable =
+            (!gaps || self.measure.is_pairwise()) && !query.iter().any(|x| x.is_infinite());
+        let prepared = usable && (!self.measure.prepares() || self.measure.prepare(query, gaps));
+        if self.scale != 1.0 {
+            query.iter_mut().for_each(|x| *x /= self.scale);
+        }
+        prepared && (gaps || query.iter().all(|x| x.is_finite()))
+    }
+
+    fn search(&self, index: &Index, pending: &mut [Pending]) {
+        let mut queries: Vec<Query> =
+            pending.iter().map(|(_, query)| Query::outside(query)).collect();
+        let mut best = vec![Near::NOTHING; pending.len()];
+        index.scan(&mut queries, |at, id, bound| {
+            let exact = || Kernel::SQUARED.pair(pending[at].1, self.points.row(id as usize));
+            best[at].offer(if index.kind() == Kind::KdTree { bound } else { exact() }, id)
+        });
+        pending.iter_mut().zip(best).for_each(|((found, _), best)| **found = self.neighbour(best));
+    }
+
+    fn sweep(&self, gaps: bool, pending: &mut [Pending]) {
+        const STRETCH: usize = 256;
+        if pending.is_empty() {
+            return;
+        }
+        let kernel = self.measure.kernel(gaps).0.without_root();
+        let queries: Vec<&[f64]> = pending.iter().map(|&(_, query)| query).collect();
+        let mut best = vec![Near::NOTHING; pending.len()];
+        let mut buffer = vec![0.0; STRETCH * pending.len()];
+        let mut outs: Vec<&mut [f64]> = buffer.chunks_mut(STRETCH).collect();
+        for start in (0..self.points.rows()).step_by(STRETCH) {
+            let range = start..self.points.rows().min(start + STRETCH);
+            kernel.fill(&queries, self.panels(), range.clone(), &mut outs);
+            for (best, out) in best.iter_mut().zip(&outs) {
+                let near = Near::least(&out[..range.len()]);
+                if near.id != NONE {
+                    best.offer(near.value, start as u32 + near.id);
+                }
+            }
+        }
+        pending.iter_mut().zip(best).for_each(|((found, _), best)| **found = self.neighbour(best));
+    }
+
+    fn neighbour(&self, near: Near) -> Option<Neighbour> {
+        let distance =
+            if self.kernel.formula == Formula::Euclidean { near.value.sqrt() } else { near.value };
+        (near.id != NONE)
+            .then_some(Neighbour { row: near.id as usize, distance: distance * self.unit })
     }
 }

@@ -38,7 +38,7 @@ impl Sets {
     }
 }
 
-/// Numbers links, given in their final order. Point i is row `rows[i]`.
+/// Numbers links, given in their final order and with heights as values. Point i is row `rows[i]`.
 pub(crate) fn number(rows: &[u32], links: impl Iterator<Item = Link>) -> Tree {
     let mut sets = Sets::new(rows.len());
     let mut tops: Vec<(u32, u32)> = rows.iter().map(|&row| (row, 1)).collect();

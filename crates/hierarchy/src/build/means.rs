@@ -1,0 +1,225 @@
+//! Clusters held as their means, in linear memory, for Euclidean geometry.
+//!
+//! With g the distance between two means, a and b the weights, and v a cluster's mean squared
+//! distance to its own mean, the squared height is 2ab / (a + b) g² under Ward and g² under centroid
+//! and median, and the mean squared distance is g² + vA + vB. That last is a lower bound for complete
+//! linkage, as g is for average, and [`Members`] then gives the value itself.
+//!
+//! Invariant: the index holds exactly the live clusters.
+
+use super::{
+    Clusters, Problem,
+    members::{Group, Members},
+};
+use crate::{
+    Linkage, Points, Result,
+    search::{Index, Kind, Near, Query, Shortlist, Sites, loosened},
+    tree::numbering::Link,
+    work::Work,
+};
+
+type List = Shortlist<12>;
+
+pub(super) struct Means<'a> {
+    sites: Sites<'static>,
+    /// What rounding took from each mean, which matters for tight clusters far from the origin.
+    residues: Vec<f64>,
+    weights: Vec<f64>,
+    linkage: Linkage,
+    index: Index,
+    live: usize,
+    /// The number of clusters when the index was built.
+    indexed: usize,
+    /// The cluster that each has merged into, or itself.
+    heirs: Vec<u32>,
+    /// Kept where a search is dear and merges bring nothing nearer, otherwise empty.
+    lists: Vec<List>,
+    members: Option<Members<'a>>,
+}
+
+impl<'a> Means<'a> {
+    pub(super) fn new(problem: &'a Problem, kind: Kind, work: &Work) -> Result<Self> {
+        let (count, linkage) = (problem.len(), problem.linkage);
+        let mut sites = Sites::plain(centred(problem.points()));
+        if linkage == Linkage::Ward {
+            sites.terms = problem.weights.iter().map(|weight| [0.0, 0.5 / weight]).collect();
+        } else if problem.is_squared() && !linkage.can_invert() {
+            sites.terms = vec![[0.0, 0.5]; count];
+        }
+        let heirs: Vec<u32> = (0..count as u32).collect();
+        let index = Index::new(kind, &sites, &heirs, work)?;
+        let members = problem.shape.needs_members().then(|| Members::new(problem));
+        let listed = kind == Kind::Blocks && members.is_none() && !linkage.can_invert();
+        let lists = vec![List::UNKNOWN; if listed { count } else { 0 }];
+        let (residues, weights) =
+            (vec![0.0; sites.centres.values().len()], problem.weights.clone());
+        Ok(Self {
+            sites,
+            residues,
+            weights,
+            linkage,
+            index,
+            live: count,
+            indexed: count,
+            heirs,
+            lists,
+            members,
+        })
+    }
+
+    /// The live clusters with their members, in order of id.
+    pub(super) fn into_groups(self) -> Vec<Group> {
+        let live = (0..self.heirs.len() as u32).filter(|&id| self.heirs[id as usize] == id);
+        live.filter_map(|id| Some(self.members.as_ref()?.group(id, self.weights[id as usize])))
+            .collect()
+    }
+
+    /// Searches the index and checks each site that it offers.
+    fn scan(&self, ids: &[u32], found: &mut [Near]) {
+        let mut queries: Vec<Query> = ids.iter().map(|&id| self.sites.query(id)).collect();
+        match &self.members {
+            Some(members) => {
+                let mut scratch = Default::default();
+                self.index.scan(&mut queries, |at, id, _| {
+                    let value = members.value(ids[at], id, found[at].value, &mut scratch);
+                    loosened(found[at].offer(value, id))
+                });
+            }
+            None if self.index.kind() == Kind::KdTree => {
+                self.index.scan(&mut queries, |at, id, value| found[at].offer(value, id));
+            }
+            None => self
+                .index
+                .scan(&mut queries, |at, id, _| found[at].offer(self.sites.value(ids[at], id), id)),
+        }
+    }
+
+    /// Answers what the lists can, and returns the clusters that they leave open.
+    fn consult(&self, ids: &[u32], nearest: &mut [Near], work: &Work) -> Result<Vec<u32>> {
+        let mut found = vec![Near::NOTHING; ids.len()];
+        let effort = ids.len().min(64) * (100 + 2 * self.sites.centres.columns());
+        work.each(ids.chunks(64).zip(found.chunks_mut(64)), effort, 0.0, |(ids, found)| {
+            for (&own, found) in ids.iter().zip(found) {
+                *found = self.lists[own as usize].nearest(|mut id| {
+                    while self.heirs[id as usize] != id {
+                        id = self.heirs[id as usize];
+                    }
+                    Some(Near { value: self.sites.value(own, id), id })
+                });
+            }
+        })?;
+        ids.iter().zip(found).for_each(|(&id, found)| nearest[id as usize] = found);
+        Ok(ids
+            .iter()
+            .copied()
+            .filter(|&id| nearest[id as usize].value >= self.lists[id as usize].floor())
+            .collect())
+    }
+
+    /// Moves a mean to that of the pair, and gives the pair its value from the unrounded means.
+    fn join(&mut self, pair: &mut Link) {
+        let (a, b, columns) = (pair.a as usize, pair.b as usize, self.sites.centres.columns());
+        let shares = self.linkage.shares(self.weights[a], self.weights[b]);
+        let (centres, mut gap) = (self.sites.centres.values_mut(), 0.0);
+        for (kept, gone) in (a * columns..(a + 1) * columns).zip(b * columns..) {
+            let difference =
+                (centres[gone] - centres[kept]) + (self.residues[gone] - self.residues[kept]);
+            let step = self.residues[kept] + shares[1] * difference;
+            let centre = centres[kept] + step;
+            (centres[kept], self.residues[kept]) = (centre, step - (centre - centres[kept]));
+            gap += difference * difference;
+        }
+        self.weights[a] += self.weights[b];
+        if let Ok([kept, gone]) = self.sites.terms.get_disjoint_mut([a, b]) {
+            let value = (gap + (kept[0] + gone[0])) / (kept[1] + gone[1]);
+            match self.linkage {
+                Linkage::Ward => kept[1] = 0.5 / self.weights[a],
+                _ => kept[0] = joint_spread(shares, [kept[0], gone[0]], gap),
+            }
+            gap = value;
+        }
+        match &mut self.members {
+            Some(members) => members.merge(pair.a, pair.b, shares),
+            None => pair.value = gap,
+        }
+        self.heirs[b] = pair.a;
+        if let Some(list) = self.lists.get_mut(a) {
+            *list = List::UNKNOWN;
+        }
+    }
+
+    /// Puts neighbours together, which keeps a batch's sites in the cache.
+    fn arranged(&self, ids: &[u32]) -> Vec<u32> {
+        if ids.len() < 64 || ids.len() * 32 < self.indexed {
+            return ids.to_vec();
+        }
+        let mut wanted = vec![false; self.heirs.len()];
+        ids.iter().for_each(|&id| wanted[id as usize] = true);
+        let (mut all, mut kept) = (self.index.ids(), 0);
+        for at in 0..all.len() {
+            all[kept] = all[at];
+            kept += usize::from(wanted[all[at] as usize]);
+        }
+        all.truncate(kept);
+        all
+    }
+}
+
+impl Clusters for Means<'_> {
+    fn search(&mut self, ids: &[u32], nearest: &mut [Near], work: &Work, share: f64) -> Result<()> {
+        let mut open = if self.lists.is_empty() {
+            self.arranged(ids)
+        } else {
+            self.arranged(&self.consult(ids, nearest, work)?)
+        };
+        let mut share = share;
+        if !self.lists.is_empty() {
+            let fill =
+                |ids: &[u32], lists: &mut [List]| self.index.shortlist(&self.sites, ids, lists);
+            let lists =
+                self.index.map(&open, List::EMPTY, (work, std::mem::take(&mut share)), fill)?;
+            open.iter().zip(lists).for_each(|(&id, list)| self.lists[id as usize] = list);
+            open = self.consult(&open, nearest, work)?;
+        }
+        let found = self
+            .index
+            .map(&open, Near::NOTHING, (work, share), |ids, found| self.scan(ids, found))?;
+        open.iter().zip(found).for_each(|(&id, found)| nearest[id as usize] = found);
+        Ok(())
+    }
+
+    fn merge(&mut self, pairs: &mut [Link], work: &Work) -> Result<()> {
+        pairs.iter_mut().for_each(|pair| self.join(pair));
+        self.live -= pairs.len();
+        if 5 * self.live < 2 * self.indexed && self.indexed > 64 {
+            let mut live = self.index.ids();
+            live.retain(|&id| self.heirs[id as usize] == id);
+            (self.index, self.indexed) =
+                (Index::new(self.index.kind(), &self.sites, &live, work)?, self.live);
+        } else {
+            self.index.merge(&self.sites, pairs.iter().map(|pair| (pair.a, pair.b)));
+        }
+        Ok(())
+    }
+}
+
+/// The mean squared distance to the mean of two clusters whose own means are `gap` apart, squared.
+pub(super) fn joint_spread(shares: [f64; 2], spreads: [f64; 2], gap: f64) -> f64 {
+    shares[0] * spreads[0] + shares[1] * spreads[1] + shares[0] * shares[1] * gap
+}
+
+/// Takes out each column's offset where that is exact (Sterbenz), so that means keep their digits.
+fn centred(points: &Points<'static>) -> Points<'static> {
+    let offset =
+        |(low, high): (f64, f64)| if high <= 2.0 * low || low >= 2.0 * high { low } else { 0.0 };
+    let offsets: Vec<f64> = points.ranges().into_iter().map(offset).collect();
+    let mut centred = points.clone();
+    if offsets.iter().any(|&offset| offset != 0.0) {
+        centred
+            .values_mut()
+            .iter_mut()
+            .zip(offsets.iter().cycle())
+            .for_each(|(x, offset)| *x -= offset);
+    }
+    centred
+}

@@ -1,0 +1,197 @@
+//! Which algorithm builds a tree, and how much memory it needs.
+//!
+//! The choice depends on the data alone, never on the machine, since algorithms can settle ties differently.
+
+use super::{Options, Problem};
+use crate::{
+    Error, Linkage, Result, Space,
+    search::Kind,
+    space::{Source, kernel::Formula},
+};
+
+/// A way to build a tree. [`build`](crate::build) picks one from the data; tests force each in turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
+pub enum Algorithm {
+    /// One column: only neighbours in sorted order merge.
+    Line,
+    /// Euclidean geometry in few columns, without a matrix.
+    KdTree,
+    /// Euclidean geometry in many columns, without a matrix.
+    Blocks,
+    /// A square matrix, for a few rows.
+    Square,
+    /// One condensed matrix, for any distances.
+    Matrix,
+    /// Single linkage under any distances, without a matrix.
+    Prim,
+    /// The divisive method.
+    Divisive,
+}
+
+/// Up to this many points, a square matrix beats any index.
+const FEW_POINTS: usize = 160;
+/// Jobs below this many bytes do not ask how much memory there is.
+const SURELY_FITS: u64 = 256_000;
+
+/// What the plan knows of a job, beside its size.
+#[derive(Clone, Copy)]
+pub(super) struct Shape {
+    linkage: Linkage,
+    /// Zero for given distances.
+    columns: usize,
+    /// None for given distances, and for rows with gaps.
+    formula: Option<Formula>,
+}
+
+impl Shape {
+    pub(super) fn of(space: &Space, linkage: Linkage) -> Self {
+        match &space.source {
+            Source::Given(_) => Self { linkage, columns: 0, formula: None },
+            Source::Rows(rows) => Self {
+                linkage,
+                columns: rows.points.columns(),
+                formula: (!rows.kernel.gaps).then_some(rows.kernel.formula),
+            },
+        }
+    }
+
+    /// Whether the distance between two clusters takes their members, not just their means.
+    pub(super) fn needs_members(self) -> bool {
+        match self.linkage {
+            Linkage::Average | Linkage::Weighted => self.formula != Some(Formula::Squared),
+            linkage => linkage == Linkage::Complete,
+        }
+    }
+
+    fn allows(self, algorithm: Algorithm) -> bool {
+        use Formula::{Chebyshev, Cityblock, Euclidean, Minkowski, Squared};
+        match algorithm {
+            _ if self.linkage == Linkage::Divisive => algorithm == Algorithm::Divisive,
+            Algorithm::Line => {
+                self.columns == 1
+                    && matches!(
+                        self.formula,
+                        Some(Euclidean | Squared | Cityblock | Chebyshev | Minkowski(_))
+                    )
+            }
+            Algorithm::KdTree | Algorithm::Blocks => {
+                matches!(self.formula, Some(Euclidean | Squared))
+            }
+            Algorithm::Square | Algorithm::Matrix => true,
+            Algorithm::Prim => self.linkage == Linkage::Single,
+            Algorithm::Divisive => false,
+        }
+    }
+
+    /// The algorithm for so many points. `KdTree` stands for either index.
+    fn prefers(self, points: usize) -> Algorithm {
+        let indexed = self.allows(Algorithm::KdTree)
+            && if self.needs_members() {
+                self.columns <= 8 && points > 600
+            } else {
+                points > 2 * self.columns
+            };
+        if self.linkage == Linkage::Divisive {
+            Algorithm::Divisive
+        } else if self.allows(Algorithm::Line) {
+            Algorithm::Line
+        } else if self.linkage == Linkage::Single && (!indexed || points <= 4 * FEW_POINTS) {
+            Algorithm::Prim
+        } else if points <= FEW_POINTS {
+            Algorithm::Square
+        } else if indexed {
+            Algorithm::KdTree
+        } else {
+            Algorithm::Matrix
+        }
+    }
+
+    /// The number of clusters at which an index gives way to a matrix: 1 if it never does.
+    fn handover(self, points: usize) -> usize {
+        if !self.needs_members() || self.linkage == Linkage::Complete && self.columns <= 4 {
+            return 1;
+        }
+        (5 * self.columns * points.isqrt()).min(points / 3).max(2)
+    }
+
+    /// An upper estimate of the bytes that `rows` rows, `points` of them distinct, need.
+    fn bytes(self, algorithm: Algorithm, rows: usize, points: usize) -> u64 {
+        let (n, columns) = (points as f64, self.columns as f64);
+        let own = match algorithm {
+            Algorithm::Line => n * 48.0,
+            Algorithm::Prim | Algorithm::Divisive => n * (160.0 + 8.0 * columns),
+            Algorithm::Square => n * (8.0 * n + 200.0 + 8.0 * columns),
+            Algorithm::Matrix => n * (4.0 * n + 160.0 + 8.0 * columns),
+            Algorithm::KdTree | Algorithm::Blocks => {
+                let members = if self.needs_members() { 32.0 + 16.0 * columns } else { 0.0 };
+                n * (200.0 + 28.0 * columns + members)
+                    + 4.0 * (self.handover(points) as f64).powi(2)
+            }
+        };
+        (rows as f64 * 80.0 + n * 8.0 * columns + own) as u64
+    }
+}
+
+pub(super) fn handover(problem: &Problem) -> usize {
+    problem.shape.handover(problem.len())
+}
+
+/// Plans a job within the memory that the caller allows.
+pub(super) struct Budget<'a> {
+    shape: Shape,
+    rows: usize,
+    options: &'a Options<'a>,
+    available: Option<u64>,
+}
+
+impl<'a> Budget<'a> {
+    pub(super) fn new(space: &Space, linkage: Linkage, options: &'a Options<'a>) -> Self {
+        Self { shape: Shape::of(space, linkage), rows: space.len(), options, available: None }
+    }
+
+    fn algorithm(&self, points: usize) -> Algorithm {
+        self.options.algorithm.unwrap_or_else(|| self.shape.prefers(points))
+    }
+
+    fn bytes(&self, rows: usize, points: usize) -> u64 {
+        self.shape.bytes(self.algorithm(points), rows, points)
+    }
+
+    /// Refuses a job that could not even find its distinct rows.
+    pub(super) fn check_rows(&mut self) -> Result<()> {
+        let sorting = self.rows as u64 * (80 + 8 * self.shape.columns as u64);
+        self.check(sorting, self.rows)
+    }
+
+    pub(super) fn choose(&mut self, problem: &Problem) -> Result<Algorithm> {
+        let algorithm = self.algorithm(problem.len());
+        if !self.shape.allows(algorithm) {
+            return Err(Error::Unsuited { algorithm, linkage: self.shape.linkage });
+        }
+        self.check(self.bytes(self.rows, problem.len()), problem.len())?;
+        let open = algorithm == Algorithm::KdTree
+            && self.options.algorithm.is_none()
+            && !self.shape.needs_members();
+        Ok(if open && Kind::suited_to(problem.points()) == Kind::Blocks {
+            Algorithm::Blocks
+        } else {
+            algorithm
+        })
+    }
+
+    fn check(&mut self, wanted: u64, points: usize) -> Result<()> {
+        if wanted <= SURELY_FITS {
+            return Ok(());
+        }
+        let available = *self.available.get_or_insert_with(self.options.memory);
+        if wanted <= available {
+            return Ok(());
+        }
+        let (mut fits, mut too_many) = (0, self.rows);
+        while too_many - fits > 1 {
+            let rows = fits.midpoint(too_many);
+            *if self.bytes(rows, rows) <= available { &mut fits } else { &mut too_many } = rows;
+        }
+        Err(Error::Memory { needed: self.bytes(self.rows, points), available, rows_that_fit: fits })
+    }
+}

@@ -1,0 +1,223 @@
+//! The rows as the algorithms see them: sorted, distinct and weighted.
+//!
+//! Sorting makes the tree independent of the order of the rows. Identical rows merge first under
+//! every linkage, so they become one heavier point, which also removes the worst ties.
+
+use std::ops::Range;
+
+use super::plan::Shape;
+use crate::{
+    Error, Linkage, Points, Result, Space, Tree,
+    sort::{compare_rows, order_by},
+    space::{
+        Given, Source,
+        kernel::{Formula, Kernel, Panels},
+        safe_scale,
+    },
+    tree::numbering::{Link, number},
+};
+
+/// Algorithms compare working values: distances or their squares, in a unit safe from overflow.
+pub(super) struct Problem<'a> {
+    space: &'a Space<'a>,
+    values: Values<'a>,
+    pub(super) linkage: Linkage,
+    pub(super) shape: Shape,
+    pub(super) weights: Vec<f64>,
+    /// Whether working values are squares of heights.
+    rooted: bool,
+    unit: f64,
+    /// The row of each point, followed by the rows that repeat one.
+    rows: Vec<u32>,
+    /// The point that each of those repeats.
+    repeats: Vec<u32>,
+}
+
+enum Values<'a> {
+    Points(Points<'static>, Kernel),
+    Given(&'a Given<'a>),
+}
+
+impl<'a> Problem<'a> {
+    pub(super) fn new(space: &'a Space<'a>, linkage: Linkage, weights: Vec<f64>) -> Self {
+        let shape = Shape::of(space, linkage);
+        let source = match &space.source {
+            Source::Rows(rows) => rows,
+            Source::Given(given) => {
+                let (rooted, rows) = (linkage.needs_euclidean(), (0..given.rows as u32).collect());
+                let unit = if rooted || linkage == Linkage::Divisive {
+                    safe_scale(given.largest)
+                } else {
+                    1.0
+                };
+                let values = Values::Given(given);
+                return Self {
+                    space,
+                    values,
+                    linkage,
+                    shape,
+                    weights,
+                    rooted,
+                    unit,
+                    rows,
+                    repeats: Vec::new(),
+                };
+            }
+        };
+        let all = &source.points;
+        let compare = |a: usize, b: usize| {
+            compare_rows(all.row(a), all.row(b)).then(weights[a].total_cmp(&weights[b]))
+        };
+        let mut rows = order_by(all.iter().map(|row| row[0]), compare);
+        let mut points = all.gather(rows.iter().map(|&row| row as usize));
+        let mut weights: Vec<f64> = if weights.iter().all(|&weight| weight == 1.0) {
+            weights
+        } else {
+            rows.iter().map(|&row| weights[row as usize]).collect()
+        };
+        let (mut repeats, mut repeating, mut distinct) = (Vec::new(), Vec::new(), 1);
+        for at in 1..rows.len() {
+            if compare_rows(points.row(at - 1), points.row(at)).is_eq() {
+                weights[distinct - 1] += weights[at];
+                repeats.push(distinct as u32 - 1);
+                repeating.push(rows[at]);
+            } else {
+                (rows[distinct], weights[distinct]) = (rows[at], weights[at]);
+                distinct += 1;
+            }
+        }
+        if !repeats.is_empty() {
+            points = all.gather(rows[..distinct].iter().map(|&row| row as usize));
+            rows[distinct..].copy_from_slice(&repeating);
+            weights.truncate(distinct);
+        }
+        let sums_distances =
+            matches!(linkage, Linkage::Average | Linkage::Weighted | Linkage::Divisive);
+        let kernel = if sums_distances { source.kernel } else { source.kernel.without_root() };
+        let (values, rooted) = (Values::Points(points, kernel), kernel != source.kernel);
+        Self { space, values, linkage, shape, weights, rooted, unit: source.unit, rows, repeats }
+    }
+
+    /// The number of distinct points.
+    pub(super) fn len(&self) -> usize {
+        self.weights.len()
+    }
+
+    /// The points, which the plan has made sure of.
+    pub(super) fn points(&self) -> &Points<'static> {
+        match &self.values {
+            Values::Points(points, _) => points,
+            Values::Given(_) => {
+                unreachable!("given distances are never planned onto a geometric algorithm")
+            }
+        }
+    }
+
+    /// Whether the value between two points is their squared Euclidean distance.
+    pub(super) fn is_squared(&self) -> bool {
+        matches!(self.values, Values::Points(_, Kernel { formula: Formula::Squared, .. }))
+    }
+
+    /// The rough cost of one value, in nanoseconds.
+    pub(super) fn effort(&self) -> usize {
+        match &self.values {
+            Values::Points(points, kernel) => 1 + kernel.effort(points.columns()),
+            Values::Given(_) => 2,
+        }
+    }
+
+    /// Some of the points, ready to be measured against.
+    pub(super) fn targets(&self, ids: Vec<u32>) -> Targets<'_> {
+        let panels = match &self.values {
+            Values::Points(points, _) => {
+                Panels::new(ids.iter().map(|&id| points.row(id as usize)), points.columns())
+            }
+            Values::Given(_) => Panels::new(std::iter::empty(), 1),
+        };
+        Targets { problem: self, ids, panels }
+    }
+
+    /// Numbers an algorithm's links, after sorting them by value unless they are `in_order`.
+    pub(super) fn into_tree(self, mut links: Vec<Link>, in_order: bool) -> Result<Tree> {
+        if !in_order {
+            let order = order_by(links.iter().map(|link| link.value), |a, b| {
+                links[a].value.total_cmp(&links[b].value)
+            });
+            links = order.iter().map(|&at| links[at as usize]).collect();
+        }
+        let repeats =
+            self.repeats.iter().zip(self.len() as u32..).map(|(&a, b)| Link { a, b, value: 0.0 });
+        let height =
+            |value: f64| if self.rooted { value.max(0.0).sqrt() } else { value + 0.0 } * self.unit;
+        let tree = number(
+            &self.rows,
+            repeats.chain(links.iter().map(|&link| Link { value: height(link.value), ..link })),
+        );
+        if tree.merges().iter().all(|merge| merge.height.is_finite()) {
+            Ok(tree)
+        } else {
+            Err(Error::Overflow)
+        }
+    }
+}
+
+/// Points in a chosen order, laid out so that the values from any point to them come fast.
+pub(super) struct Targets<'a> {
+    problem: &'a Problem<'a>,
+    pub(super) ids: Vec<u32>,
+    panels: Panels,
+}
+
+impl Targets<'_> {
+    /// Writes the values from each point of `from` to the targets in `range` into the start of the
+    /// matching `outs`. Fails if one is undefined.
+    pub(super) fn fill(
+        &self,
+        from: &[u32],
+        range: Range<usize>,
+        outs: &mut [&mut [f64]],
+    ) -> Result<()> {
+        let (problem, ids) = (self.problem, &self.ids[range.clone()]);
+        match &problem.values {
+            Values::Given(given) => {
+                let scale = problem.unit.recip();
+                for (&point, out) in from.iter().zip(outs) {
+                    let out = &mut out[..ids.len()];
+                    given.gather(point as usize, ids, out);
+                    if problem.rooted || scale != 1.0 {
+                        out.iter_mut().for_each(|x| {
+                            *x = (*x * scale) * if problem.rooted { *x * scale } else { 1.0 }
+                        });
+                    }
+                }
+            }
+            Values::Points(points, kernel) => {
+                let row = |&point: &u32| points.row(point as usize);
+                match from {
+                    [point] => kernel.fill(&[row(point)], &self.panels, range, outs),
+                    _ => kernel.fill(
+                        &from.iter().map(row).collect::<Vec<_>>(),
+                        &self.panels,
+                        range,
+                        outs,
+                    ),
+                }
+                for (&point, out) in from.iter().zip(outs).filter(|_| kernel.can_fail()) {
+                    if let Some(at) = out[..ids.len()].iter().position(|x| !x.is_finite()) {
+                        let row = |point: u32| problem.rows[point as usize] as usize;
+                        return Err(problem.space.undefined(row(point), row(ids[at])));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes a target, putting the last in its place.
+    pub(super) fn swap_remove(&mut self, at: usize) -> u32 {
+        if matches!(self.problem.values, Values::Points(..)) {
+            self.panels.copy_row(self.ids.len() - 1, at);
+        }
+        self.ids.swap_remove(at)
+    }
+}

@@ -1,0 +1,292 @@
+//! Finding the nearest of many points in Euclidean space.
+//!
+//! Every linkage that needs no matrix has a value, or a lower bound on it, of the form
+//! (g² + spread A + spread B) / (ease A + ease B), where g is the distance between two centres. An
+//! index offers its caller each site whose bound may lie within the caller's limit; the caller decides.
+
+mod blocks;
+mod kdtree;
+mod shortlist;
+
+use blocks::Blocks;
+use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
+use kdtree::KdTree;
+pub(crate) use shortlist::Shortlist;
+
+use crate::{Points, Result, work::Work};
+
+/// No site, cluster or mark.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// A neighbour and its value. Of two equally near, the lower id is nearer.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(crate) struct Near {
+    pub(crate) value: f64,
+    pub(crate) id: u32,
+}
+
+impl Near {
+    pub(crate) const NOTHING: Self = Self { value: f64::MAX, id: NONE };
+
+    /// Takes the candidate if it is nearer, and returns the value to beat.
+    #[inline(always)]
+    pub(crate) fn offer(&mut self, value: f64, id: u32) -> f64 {
+        if (value < self.value) | ((value == self.value) & (id < self.id)) {
+            *self = Self { value, id };
+        }
+        self.value
+    }
+
+    /// The first of the least finite values, with its position as the id.
+    pub(crate) fn least(values: &[f64]) -> Self {
+        dispatch!(Level::new(), simd => Self::least_sum(simd, values, None))
+    }
+
+    /// The same, after adding `penalties`, whose infinite entries rule values out.
+    #[inline(always)]
+    pub(crate) fn least_sum<S: Simd>(simd: S, values: &[f64], penalties: Option<&[f64]>) -> Self {
+        let (chunks, rest) = values.as_chunks::<8>();
+        let mut best = Self::NOTHING;
+        let (mut least, mut places) = (f64x8::splat(simd, f64::INFINITY), f64x8::splat(simd, 0.0));
+        let mut place = f64x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
+        for (i, chunk) in chunks.iter().enumerate() {
+            let mut chunk = f64x8::load_array_ref(simd, chunk);
+            if let Some(penalties) = penalties {
+                chunk += f64x8::from_slice(simd, &penalties[8 * i..][..8]);
+            }
+            let lower = chunk.simd_lt(least);
+            (least, places) = (lower.select(chunk, least), lower.select(place, places));
+            place += 8.0;
+        }
+        let value = least.reduce_min();
+        best.offer(value, least.simd_eq(value).select(places, place).reduce_min() as u32);
+        for (i, value) in (8 * chunks.len()..).zip(rest) {
+            best.offer(value + penalties.map_or(0.0, |penalties| penalties[i]), i as u32);
+        }
+        best
+    }
+}
+
+/// What an index holds: points, or the centres of clusters.
+pub(crate) struct Sites<'a> {
+    pub(crate) centres: Points<'a>,
+    /// Each site's spread and ease. If empty, the value is plain g².
+    pub(crate) terms: Vec<[f64; 2]>,
+    /// Sites with the same mark do not see each other. If empty, each site's mark is its id.
+    pub(crate) marks: Vec<u32>,
+}
+
+/// A place to search from.
+#[derive(Clone, Copy)]
+pub(crate) struct Query<'a> {
+    centre: &'a [f64],
+    terms: [f64; 2],
+    id: u32,
+    mark: u32,
+    /// Sites whose bound lies above this are of no interest.
+    limit: f64,
+}
+
+const PLAIN: [f64; 2] = [0.0, 0.5];
+
+impl<'a> Query<'a> {
+    /// A point that is not one of the sites.
+    pub(crate) fn outside(centre: &'a [f64]) -> Self {
+        Self { centre, terms: PLAIN, id: NONE, mark: NONE, limit: f64::MAX }
+    }
+
+    pub(crate) fn within(self, limit: f64) -> Self {
+        Self { limit, ..self }
+    }
+}
+
+impl<'a> Sites<'a> {
+    pub(crate) fn plain(centres: Points<'a>) -> Self {
+        Self { centres, terms: Vec::new(), marks: Vec::new() }
+    }
+
+    #[inline]
+    pub(crate) fn query(&self, id: u32) -> Query<'_> {
+        let terms = self.terms.get(id as usize).copied().unwrap_or(PLAIN);
+        Query {
+            centre: self.centres.row(id as usize),
+            terms,
+            id,
+            mark: self.mark(id),
+            limit: f64::MAX,
+        }
+    }
+
+    #[inline]
+    fn mark(&self, id: u32) -> u32 {
+        self.marks.get(id as usize).copied().unwrap_or(id)
+    }
+
+    /// The value between two sites: the same from either side.
+    #[inline]
+    pub(crate) fn value(&self, a: u32, b: u32) -> f64 {
+        let gap = squared_gap(self.centres.row(a as usize), self.centres.row(b as usize));
+        if self.terms.is_empty() {
+            return gap;
+        }
+        let (a, b) = (self.terms[a as usize], self.terms[b as usize]);
+        (gap + (a[0] + b[0])) / (a[1] + b[1])
+    }
+}
+
+/// A limit that still admits a tie whose bound was rounded differently from its value.
+#[inline]
+pub(crate) fn loosened(limit: f64) -> f64 {
+    (limit * (1.0 + 1e-12)).min(f64::MAX)
+}
+
+/// The squared distance, summed in an order that is fixed and still vectorises.
+#[inline]
+pub(crate) fn squared_gap(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sum = 0.0;
+    if !a.is_empty() {
+        let add = |s: [f64; 8], (a, b): (&[f64; 8], &[f64; 8])| {
+            std::array::from_fn(|i| s[i] + (a[i] - b[i]).powi(2))
+        };
+        let s = a.iter().zip(b).fold([0.0; 8], add);
+        sum = ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
+    }
+    a_rest.iter().zip(b_rest).fold(sum, |sum, (a, b)| sum + (a - b) * (a - b))
+}
+
+/// The kinds of index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    KdTree,
+    Blocks,
+}
+
+impl Kind {
+    /// The faster index for these points. Between few columns and many it depends on how well the
+    /// points fill their space, which a few trial searches tell.
+    pub(crate) fn suited_to(points: &Points) -> Self {
+        let (rows, columns) = (points.rows(), points.columns());
+        if columns <= 4 {
+            return Self::KdTree;
+        } else if columns > 64 || rows < 200 * columns {
+            return Self::Blocks;
+        }
+        let sites = Sites::plain(points.view());
+        let share =
+            KdTree::new(&sites, &(0..rows as u32).collect::<Vec<_>>()).share_visited(&sites);
+        if share < 0.02 { Self::KdTree } else { Self::Blocks }
+    }
+}
+
+/// An index over some of the sites.
+#[derive(Clone, Debug)]
+pub(crate) enum Index {
+    KdTree(KdTree),
+    Blocks(Blocks),
+}
+
+impl Index {
+    pub(crate) fn new(kind: Kind, sites: &Sites, ids: &[u32], work: &Work) -> Result<Self> {
+        Ok(match kind {
+            Kind::KdTree => Self::KdTree(KdTree::new(sites, ids)),
+            Kind::Blocks => Self::Blocks(Blocks::new(sites, ids, work)?),
+        })
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        if matches!(self, Self::KdTree(_)) { Kind::KdTree } else { Kind::Blocks }
+    }
+
+    /// The ids held, neighbours together.
+    pub(crate) fn ids(&self) -> Vec<u32> {
+        match self {
+            Self::KdTree(tree) => tree.ids().collect(),
+            Self::Blocks(blocks) => blocks.ids().collect(),
+        }
+    }
+
+    /// Gives the sites new ids in the order of [`Self::ids`], and returns their former ones.
+    pub(crate) fn renumber(&mut self) -> Vec<u32> {
+        let former = self.ids();
+        match self {
+            Self::KdTree(tree) => tree.renumber(),
+            Self::Blocks(blocks) => blocks.renumber(),
+        }
+        former
+    }
+
+    /// For each pair, reads the first site again and forgets the second.
+    pub(crate) fn merge(
+        &mut self,
+        sites: &Sites,
+        pairs: impl ExactSizeIterator<Item = (u32, u32)> + Clone,
+    ) {
+        match self {
+            Self::KdTree(tree) => tree.merge(sites, pairs),
+            Self::Blocks(blocks) => pairs.for_each(|(kept, gone)| blocks.merge(sites, kept, gone)),
+        }
+    }
+
+    /// Reads every site's mark again.
+    pub(crate) fn remark(&mut self, sites: &Sites) {
+        match self {
+            Self::KdTree(tree) => tree.remark(sites),
+            Self::Blocks(blocks) => blocks.remark(sites),
+        }
+    }
+
+    /// Calls `offer(query's position, site, lower bound)` for each site that may lie within a query's
+    /// limit, and takes the result as the new limit. A kd-tree's bound is the value itself.
+    pub(crate) fn scan(
+        &self,
+        queries: &mut [Query],
+        mut offer: impl FnMut(usize, u32, f64) -> f64,
+    ) {
+        match self {
+            Self::KdTree(tree) => drop(tree.scan(queries, offer)),
+            Self::Blocks(blocks) => blocks.scan(queries, &mut offer),
+        }
+    }
+
+    /// The rough cost of one search, in nanoseconds.
+    pub(crate) fn effort(&self) -> usize {
+        match self {
+            Self::KdTree(tree) => tree.effort(),
+            Self::Blocks(blocks) => blocks.effort(),
+        }
+    }
+
+    /// The number of queries that make one task: enough to reuse loaded sites, and soon done.
+    pub(crate) fn batch(&self) -> usize {
+        (2_000_000 / self.effort()).clamp(48, 384) / 6 * 6
+    }
+
+    /// Runs `task` over batches of sites and their results, which start as `blank`.
+    pub(crate) fn map<T: Clone + Send>(
+        &self,
+        ids: &[u32],
+        blank: T,
+        (work, share): (&Work, f64),
+        task: impl Fn(&[u32], &mut [T]) + Sync,
+    ) -> Result<Vec<T>> {
+        let mut results = vec![blank; ids.len()];
+        let batch = self.batch().min(ids.len().div_ceil(24).max(2) * 6);
+        let tasks = ids.chunks(batch).zip(results.chunks_mut(batch));
+        work.each(tasks, batch.min(ids.len()) * self.effort(), share, |(ids, results)| {
+            task(ids, results)
+        })?;
+        Ok(results)
+    }
+
+    /// The `K` sites with the lowest bounds from each of `ids`.
+    pub(crate) fn shortlist<const K: usize>(
+        &self,
+        sites: &Sites,
+        ids: &[u32],
+        lists: &mut [Shortlist<K>],
+    ) {
+        let mut queries: Vec<Query> = ids.iter().map(|&id| sites.query(id)).collect();
+        self.scan(&mut queries, |at, id, bound| lists[at].offer(bound, id));
+    }
+}

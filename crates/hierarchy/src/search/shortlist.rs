@@ -1,0 +1,54 @@
+//! A site's few nearest candidates, which spare most later searches.
+
+use super::{NONE, Near};
+
+/// The `K` lowest bounds seen, in order. No site outside the list lies below the last of them.
+///
+/// An entry is the high half of a bound, which rounds it down, above a site's id.
+#[derive(Clone, Copy)]
+pub(crate) struct Shortlist<const K: usize>([u64; K]);
+
+const ID: u64 = NONE as u64;
+
+fn bound(entry: u64) -> f64 {
+    f64::from_bits(entry & !ID)
+}
+
+impl<const K: usize> Shortlist<K> {
+    /// Ready to be filled.
+    pub(crate) const EMPTY: Self = Self([f64::MAX.to_bits() | ID; K]);
+    /// A list that rules out nothing.
+    pub(crate) const UNKNOWN: Self = Self([ID; K]);
+
+    /// Enters a candidate, and returns the bound that a further one must beat.
+    #[inline(always)]
+    pub(super) fn offer(&mut self, bound: f64, id: u32) -> f64 {
+        let mut moving = if bound > 0.0 { bound.to_bits() & !ID } else { 0 } | u64::from(id);
+        for entry in &mut self.0 {
+            (*entry, moving) = (moving.min(*entry), moving.max(*entry));
+        }
+        self.floor()
+    }
+
+    /// A lower bound on every site outside the list.
+    #[inline(always)]
+    pub(crate) fn floor(&self) -> f64 {
+        bound(self.0[K - 1])
+    }
+
+    /// The nearest of what `measure` makes of the listed sites. It is the nearest of all if its value
+    /// lies below [`Self::floor`].
+    #[inline]
+    pub(crate) fn nearest(&self, measure: impl Fn(u32) -> Option<Near>) -> Near {
+        let mut best = Near::NOTHING;
+        for &entry in &self.0 {
+            if entry as u32 == NONE || bound(entry) > best.value {
+                break;
+            }
+            if let Some(near) = measure(entry as u32) {
+                best.offer(near.value, near.id);
+            }
+        }
+        best
+    }
+}

@@ -1,0 +1,176 @@
+//! Every algorithm, forced in turn, against the definitions.
+
+use dendrobin_hierarchy::{Algorithm, Error, Linkage, Metric, Options, Space, Tree, build};
+use rand::{Rng, seq::SliceRandom};
+use strum::VariantArray;
+
+use crate::{
+    data::{Kind, Rows, agglomerative, assert_close, heights, rng, rows, space},
+    reference,
+};
+
+fn forced(space: &Space, linkage: Linkage, weights: Option<&[f64]>) -> Vec<(Algorithm, Tree)> {
+    let run = |&algorithm| match build(
+        space,
+        linkage,
+        &Options { algorithm: Some(algorithm), weights, ..Options::default() },
+    ) {
+        Err(Error::Unsuited { .. }) => None,
+        result => Some((algorithm, result.unwrap())),
+    };
+    let trees: Vec<_> = Algorithm::VARIANTS.iter().filter_map(run).collect();
+    assert!(!trees.is_empty());
+    trees
+}
+
+fn check_all(rows: &Rows, metric: Metric, weights: Option<&[f64]>, label: &str) {
+    let ones = vec![1.0; rows.len()];
+    for linkage in
+        agglomerative().filter(|linkage| metric == Metric::Euclidean || !linkage.needs_euclidean())
+    {
+        for (algorithm, tree) in forced(&space(rows, metric), linkage, weights) {
+            let verdict = reference::check(&tree, rows, weights.unwrap_or(&ones), metric, linkage);
+            assert_eq!(verdict, Ok(()), "{linkage} by {algorithm:?} under {metric} on {label}");
+        }
+    }
+}
+
+#[test]
+fn each_merge_joins_a_closest_pair() {
+    for (seed, &kind) in Kind::VARIANTS.iter().enumerate() {
+        for (count, columns) in [(2, 2), (3, 1), (9, 3), (60, 1), (130, 2), (70, 5), (50, 19)] {
+            let rows = rows(kind, count, columns, seed);
+            check_all(&rows, Metric::Euclidean, None, &format!("{kind:?} {count} x {columns}"));
+            check_all(&rows, Metric::SqEuclidean, None, &format!("{kind:?} {count} x {columns}"));
+        }
+    }
+}
+
+#[test]
+fn so_it_does_under_other_metrics() {
+    for name in [
+        "cityblock",
+        "chebyshev",
+        "minkowski:3",
+        "cosine",
+        "correlation",
+        "spearman",
+        "hamming",
+        "jaccard",
+        "canberra",
+    ] {
+        for kind in [Kind::Blobs, Kind::Grid] {
+            check_all(&rows(kind, 45, 17, 1), name.parse().unwrap(), None, &format!("{kind:?}"));
+        }
+    }
+    check_all(&rows(Kind::Uniform, 45, 1, 1), Metric::Cityblock, None, "one column");
+}
+
+#[test]
+fn so_it_does_with_weights() {
+    for (seed, kind, columns) in
+        [(1, Kind::Uniform, 1), (2, Kind::Blobs, 3), (3, Kind::Grid, 2), (4, Kind::Uniform, 12)]
+    {
+        let mut rng = rng(seed);
+        let weights: Vec<f64> = (0..80).map(|_| 10_f64.powi(rng.random_range(0..4))).collect();
+        check_all(
+            &rows(kind, 80, columns, seed),
+            Metric::Euclidean,
+            Some(&weights),
+            &format!("{kind:?}"),
+        );
+    }
+}
+
+#[test]
+fn so_it_does_on_given_distances() {
+    for kind in [Kind::Uniform, Kind::Grid, Kind::Huge, Kind::Tiny] {
+        let rows = rows(kind, 60, 3, 5);
+        let given =
+            Space::square(reference::matrix(&rows, Metric::Euclidean).concat(), 60).unwrap();
+        for linkage in agglomerative() {
+            for (algorithm, tree) in forced(&given, linkage, None) {
+                let verdict =
+                    reference::check(&tree, &rows, &[1.0; 60], Metric::Euclidean, linkage);
+                assert_eq!(verdict, Ok(()), "{linkage} by {algorithm:?} on {kind:?}");
+            }
+        }
+    }
+}
+
+/// Large enough for threads, several cells, rebuilt indexes and compaction.
+#[test]
+fn algorithms_agree_on_larger_inputs() {
+    for (kind, columns) in
+        [(Kind::Blobs, 2), (Kind::HeavyTails, 4), (Kind::Uniform, 20), (Kind::Specks, 9)]
+    {
+        let space = space(&rows(kind, 900, columns, 7), Metric::Euclidean);
+        for linkage in agglomerative() {
+            let trees = forced(&space, linkage, None);
+            for (algorithm, tree) in &trees[1..] {
+                assert_close(&heights(tree), &heights(&trees[0].1), 1e-8);
+                assert_eq!(
+                    tree.cut(30),
+                    trees[0].1.cut(30),
+                    "{linkage} by {algorithm:?} on {kind:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn row_order_and_threads_leave_no_trace() {
+    let pools =
+        [1, 3].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+    for (count, columns) in [(700, 1), (700, 2), (700, 9)] {
+        let original = rows(Kind::Grid, count, columns, 3);
+        let mut order: Vec<usize> = (0..count).collect();
+        order.shuffle(&mut rng(4));
+        let shuffled: Rows = order.iter().map(|&row| original[row].clone()).collect();
+        for &linkage in Linkage::VARIANTS {
+            let first =
+                pools[0].install(|| forced(&space(&original, Metric::Euclidean), linkage, None));
+            let second =
+                pools[1].install(|| forced(&space(&shuffled, Metric::Euclidean), linkage, None));
+            for ((algorithm, first), (_, second)) in first.iter().zip(&second) {
+                assert_eq!(heights(first), heights(second), "{linkage} by {algorithm:?}");
+                for clusters in [2, 7, 12] {
+                    let (first, second) =
+                        (first.cut(clusters).unwrap(), second.cut(clusters).unwrap());
+                    let pairs: std::collections::HashSet<_> =
+                        order.iter().map(|&row| first[row]).zip(second).collect();
+                    assert_eq!(pairs.len(), clusters, "{linkage} by {algorithm:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn whole_weights_are_repeated_rows_and_others_have_mean_one() {
+    let distinct = rows(Kind::Blobs, 40, 3, 2);
+    let weights: Vec<f64> = (0..40).map(|row| f64::from(1 + row % 3)).collect();
+    let repeated: Rows = distinct
+        .iter()
+        .zip(&weights)
+        .flat_map(|(row, &weight)| vec![row.clone(); weight as usize])
+        .collect();
+    for &linkage in Linkage::VARIANTS {
+        let weighted = |weights: &[f64]| {
+            heights(
+                &build(
+                    &space(&distinct, Metric::Euclidean),
+                    linkage,
+                    &Options { weights: Some(weights), ..Options::default() },
+                )
+                .unwrap(),
+            )
+        };
+        assert_eq!(
+            weighted(&weights),
+            heights(&crate::data::tree(&repeated, linkage))[repeated.len() - 40..]
+        );
+        assert_eq!(weighted(&[0.25; 40]), weighted(&[1.0; 40]));
+    }
+}

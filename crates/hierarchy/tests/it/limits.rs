@@ -1,0 +1,153 @@
+//! Bad input, too little memory, and cancelling.
+
+use std::{ops::ControlFlow, sync::Mutex};
+
+use dendrobin_hierarchy::{Error, Linkage, Metric, Options, Points, Space, build};
+use strum::VariantArray;
+
+use crate::data::{Kind, column, points, rows, space};
+
+const NA: f64 = f64::NAN;
+
+#[test]
+fn bad_rows_are_named() {
+    let refuse = |rows: &[Vec<f64>], metric| Space::points(points(rows), metric).unwrap_err();
+    assert!(matches!(
+        refuse(&[vec![1.0, 2.0], vec![NA, 3.0]], Metric::Euclidean),
+        Error::NotFinite { row: 1, column: 0, .. }
+    ));
+    assert!(matches!(
+        refuse(&[vec![1.0, f64::INFINITY]], Metric::Gower),
+        Error::NotFinite { row: 0, column: 1, .. }
+    ));
+    assert!(matches!(
+        refuse(&[vec![1.0, 2.0, 3.0], vec![2.0; 3]], Metric::Correlation),
+        Error::ConstantRow { row: 1, .. }
+    ));
+    assert!(matches!(
+        refuse(&[vec![0.0; 2], vec![2.0; 2]], Metric::Cosine),
+        Error::ConstantRow { row: 0, .. }
+    ));
+    assert!(matches!(
+        refuse(&[vec![0.0, 5.0], vec![2.0, 5.0]], Metric::SEuclidean),
+        Error::RedundantColumn { column: 1, .. }
+    ));
+    let doubled = [0.0, 1.0, 3.0, 7.0].map(|x| vec![x, 2.0 * x]);
+    assert!(matches!(
+        refuse(&doubled, Metric::Mahalanobis),
+        Error::RedundantColumn { column: 1, .. }
+    ));
+    assert_eq!(refuse(&[vec![1.0], vec![NA]], Metric::Gower), Error::EmptyRow { row: 1 });
+    assert!(matches!(
+        Points::new(vec![1.0; 5], 2, 3),
+        Err(Error::Length { expected: 6, found: 5, .. })
+    ));
+}
+
+#[test]
+fn rows_without_a_distance_are_named() {
+    let apart =
+        Space::pairwise(points(&[vec![NA, 4.0], vec![1.0, 2.0], vec![3.0, NA]]), Metric::Euclidean)
+            .unwrap();
+    for &linkage in Linkage::VARIANTS {
+        assert_eq!(
+            build(&apart, linkage, &Options::default()),
+            Err(Error::NothingInCommon { first: 0, second: 2 })
+        );
+    }
+    let opposite = space(&[vec![1.0, 2.0], vec![-1.0, -2.0]], Metric::BrayCurtis);
+    assert!(matches!(
+        build(&opposite, Linkage::Average, &Options::default()),
+        Err(Error::UndefinedDistance { first: 0, second: 1, .. })
+    ));
+}
+
+#[test]
+fn bad_distances_are_named() {
+    assert_eq!(Space::condensed(vec![1.0; 4]).unwrap_err(), Error::CondensedLength { length: 4 });
+    for value in [-1.0, NA, f64::INFINITY] {
+        assert!(matches!(
+            Space::condensed(vec![1.0, -0.0, value]),
+            Err(Error::BadDistance { first: 1, second: 2, .. })
+        ));
+    }
+    assert!(matches!(
+        Space::square(vec![0.0, 1.0, 1.0, 0.5], 2),
+        Err(Error::Diagonal { row: 1, .. })
+    ));
+    assert!(matches!(
+        Space::square(vec![0.0, 1.0, NA, 0.0], 2),
+        Err(Error::Asymmetric { first: 0, second: 1, .. })
+    ));
+}
+
+#[test]
+fn bad_requests_are_refused() {
+    let ward = |values: &[f64], metric, weights| {
+        build(
+            &space(&column(values), metric),
+            Linkage::Ward,
+            &Options { weights, ..Options::default() },
+        )
+    };
+    assert_eq!(ward(&[1.0], Metric::Euclidean, None), Err(Error::TooFewRows { rows: 1 }));
+    assert!(matches!(
+        ward(&[1.0, 2.0], Metric::Cityblock, None),
+        Err(Error::NeedsEuclidean { .. })
+    ));
+    assert_eq!(
+        ward(&[1.0, 2.0], Metric::Euclidean, Some(&[1.0, 0.0])),
+        Err(Error::BadWeight { row: 1, value: 0.0 })
+    );
+    assert_eq!(ward(&[-1e308, 1e308], Metric::Euclidean, None), Err(Error::Overflow));
+}
+
+#[test]
+fn a_job_that_cannot_fit_says_what_would() {
+    let all = rows(Kind::Uniform, 3000, 10, 1);
+    let options = Options { memory: &|| 4_000_000, ..Options::default() };
+    let average =
+        |count: usize| build(&space(&all[..count], Metric::Cityblock), Linkage::Average, &options);
+    let Err(Error::Memory { needed, available: 4_000_000, rows_that_fit }) = average(3000) else {
+        panic!("it must be refused")
+    };
+    assert!((36_000_000..40_000_000).contains(&needed));
+    assert!(average(rows_that_fit).is_ok() && average(rows_that_fit + 1).is_err());
+    assert!(build(&space(&all, Metric::Cityblock), Linkage::Single, &options).is_ok());
+    assert!(build(&space(&all, Metric::Cosine), Linkage::Average, &options).is_ok());
+}
+
+#[test]
+fn small_jobs_do_not_ask_about_memory() {
+    let options = Options { memory: &|| panic!("asked"), ..Options::default() };
+    assert!(
+        build(&space(&rows(Kind::Uniform, 50, 4, 1), Metric::Euclidean), Linkage::Ward, &options)
+            .is_ok()
+    );
+}
+
+#[test]
+fn long_jobs_report_and_can_be_cancelled() {
+    for (count, columns, metric) in [
+        (40_000, 3, Metric::Euclidean),
+        (6000, 40, Metric::Euclidean),
+        (6000, 5, Metric::Cityblock),
+    ] {
+        let space = space(&rows(Kind::Uniform, count, columns, 1), metric);
+        for &linkage in Linkage::VARIANTS
+            .iter()
+            .filter(|linkage| metric == Metric::Euclidean || !linkage.needs_euclidean())
+        {
+            let shares = Mutex::new(Vec::new());
+            let progress = |share| {
+                shares.lock().unwrap().push(share);
+                ControlFlow::Break(())
+            };
+            assert_eq!(
+                build(&space, linkage, &Options { progress: &progress, ..Options::default() }),
+                Err(Error::Cancelled)
+            );
+            assert!((0.0..1.0).contains(&shares.lock().unwrap()[0]));
+        }
+    }
+}
