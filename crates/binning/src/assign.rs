@@ -190,8 +190,7 @@ impl Bins {
                 }
                 Ok(unplaced)
             }
-            // A block with nothing in it has no kind of its own, whatever its reader guessed.
-            _ if (0..values.len()).all(|row| values.is_missing(row)) => {
+            _ if values.is_blank() => {
                 indexes.fill(narrow(self.missing.into()));
                 Ok(Unplaced { missing: values.len() as u64, unseen: 0 })
             }

@@ -14,7 +14,7 @@ use crate::{
     tally::{Outline, Zone, ZonePlan, Zones},
 };
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Ladder {
     low: Vec<u64>,
     high: Vec<u64>,

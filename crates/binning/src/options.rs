@@ -207,8 +207,10 @@ pub struct Options {
     /// Codes that each get a bin of their own.
     pub special: Vec<Code>,
     /// Results beyond the bins and their table.
+    #[serde(skip)]
     pub extras: Extras,
     /// The bytes that one tally, or the method's own tables, may take. It never changes a result.
+    #[serde(skip)]
     pub memory: u64,
 }
 

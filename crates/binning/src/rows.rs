@@ -52,6 +52,11 @@ impl Values<'_> {
         self.len() == 0
     }
 
+    /// A block with no value has no kind of its own, whatever its reader guessed.
+    pub(crate) fn is_blank(&self) -> bool {
+        (0..self.len()).all(|row| self.is_missing(row))
+    }
+
     pub(crate) fn slice(self, rows: Range<usize>) -> Self {
         match self {
             Values::Numbers(values) => Values::Numbers(&values[rows]),
@@ -59,7 +64,7 @@ impl Values<'_> {
         }
     }
 
-    /// Whether a row has no value.
+    /// Whether a row has no value. Panics beyond the last row.
     pub fn is_missing(&self, row: usize) -> bool {
         match self {
             Values::Numbers(values) => values[row].is_nan(),

@@ -33,6 +33,7 @@ words! {
 /// What the target and weight columns hold. Surveys of blocks merge in any order.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Survey {
+    has_target: bool,
     kind: Option<ColumnKind>,
     weighted: bool,
     fractional: bool,
@@ -67,7 +68,8 @@ impl Survey {
         first_row: u64,
     ) -> Result<(), Error> {
         let rows = common_length(target, weights)?;
-        self.expect(target.map(|target| target.kind()))?;
+        self.expect(target.filter(|target| !target.is_blank()).map(|target| target.kind()))?;
+        self.has_target |= target.is_some();
         self.weighted |= weights.is_some();
         let names = if let Some(Values::Text { names, .. }) = target { names } else { &[] };
         let mut by_code = vec![ExactSum::default(); names.len()];
@@ -147,6 +149,7 @@ impl Survey {
     /// Adds the survey of other rows.
     pub fn merge(&mut self, other: Survey) -> Result<(), Error> {
         self.expect(other.kind)?;
+        self.has_target |= other.has_target;
         self.weighted |= other.weighted;
         self.fractional |= other.fractional;
         self.rows += other.rows;
@@ -169,8 +172,8 @@ impl Survey {
         } else {
             TargetKind::Numeric
         }) {
-            _ if self.kind.is_none() => Outcome::None,
-            _ if self.rows == 0 => return Err(Error::NoRows),
+            _ if self.rows == 0 && (self.has_target || self.weighted) => return Err(Error::NoRows),
+            _ if !self.has_target => Outcome::None,
             TargetKind::Classes => self.classes(event)?,
             TargetKind::Numeric if self.kind == Some(ColumnKind::Text) => {
                 return Err(Error::conflict(
@@ -200,14 +203,14 @@ impl Survey {
                 "an event needs a target of two classes",
             ));
         }
-        self.target(outcome)
+        Ok(self.target(outcome))
     }
 
     /// Reads new rows by the classes and event of an earlier fit. If no target was surveyed there is none.
     pub fn resolve_as(&self, fitted: &Outcome) -> Result<Target, Error> {
         fitted.check()?;
         match (self.kind, fitted) {
-            (None, _) => return self.target(Outcome::None),
+            _ if !self.has_target => return Ok(self.target(Outcome::None)),
             (_, Outcome::None) => return self.resolve(None, None),
             (Some(found @ ColumnKind::Text), Outcome::Numeric) => {
                 return Err(Error::Kind { expected: ColumnKind::Numbers, found });
@@ -221,7 +224,7 @@ impl Survey {
             }
             _ => {}
         }
-        self.target(fitted.clone())
+        Ok(self.target(fitted.clone()))
     }
 
     fn weighed_classes(&self) -> impl Iterator<Item = (String, f64)> {
@@ -244,10 +247,7 @@ impl Survey {
         Ok(Outcome::Classes { names, event })
     }
 
-    fn target(&self, outcome: Outcome) -> Result<Target, Error> {
-        if self.rows == 0 && (self.weighted || self.kind.is_some()) {
-            return Err(Error::NoRows);
-        }
+    fn target(&self, outcome: Outcome) -> Target {
         let bits = |count: u64| u64::BITS - count.leading_zeros();
         let total = self.weight.over(1);
         let mean_weight =
@@ -273,7 +273,7 @@ impl Survey {
             spread: key::magnitude((max - centre).max(centre - min)),
             quanta: (1u64 << (60 - bits(total))) as f64,
         };
-        Ok(Target { outcome, scale, mean_weight, unlabelled: self.unlabelled })
+        Target { outcome, scale, mean_weight, unlabelled: self.unlabelled }
     }
 }
 

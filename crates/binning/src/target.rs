@@ -188,6 +188,9 @@ impl Target {
                     .map(|(row, &y)| self.scale.moments(y, weight(row)))
                     .collect();
             }
+            (Outcome::Numeric, Some(target)) if target.is_blank() => {
+                outcomes.moments = vec![[0; 2]; rows]
+            }
             (Outcome::Numeric, Some(_)) => {
                 return Err(Error::Kind { expected: ColumnKind::Numbers, found: ColumnKind::Text });
             }

@@ -44,14 +44,14 @@ pub struct Fitted {
 /// assert_eq!(fit.finish()?.binned.bins().cuts(), [4.9, 5.2]);
 /// # Ok::<(), dendrobin_binning::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Fit {
     job: Job,
     known: numbers::Known,
     state: State,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum State {
     Asking(Request),
     /// The end of a fit for indexes only.
@@ -59,7 +59,7 @@ enum State {
     Done(Box<Fitted>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Goal {
     Find(ColumnKind, Plan),
     Count(Bins),
@@ -73,7 +73,7 @@ pub(crate) struct Driver {
 }
 
 /// All that stays the same from pass to pass.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Job {
     goal: Goal,
     driver: Driver,

@@ -25,7 +25,7 @@ const MOST_LISTED: usize = 1 << 16;
 const HISTOGRAM_BARS: usize = 60;
 
 /// What the passes so far have found.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Known {
     range: Option<(f64, f64)>,
     ladder: Option<Ladder>,

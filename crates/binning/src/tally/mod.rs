@@ -77,8 +77,7 @@ impl Request {
             (Values::Text { codes, names }, ColumnKind::Text) => {
                 self.answer(&[], codes, names, outcomes)
             }
-            // A block with nothing in it has no kind of its own, whatever its reader guessed.
-            _ if (0..values.len()).all(|row| values.is_missing(row)) => self.answer(
+            _ if values.is_blank() => self.answer(
                 &vec![f64::NAN; values.len()],
                 &vec![u32::MAX; values.len()],
                 &[],
