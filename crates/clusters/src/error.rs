@@ -19,7 +19,7 @@ pub enum Place {
 
 impl Place {
     pub(crate) fn column(name: &str) -> Self {
-        Self::Named(format!("column `{name}`"))
+        Self::Named(format!("column {name:?}"))
     }
 
     pub(crate) fn name(&mut self, name: &dyn Fn(usize) -> String) {
@@ -46,20 +46,20 @@ pub enum Error {
     Conflict { first: &'static str, second: &'static str },
     #[error("{option} must be a number of at least {least}, but it is {value}")]
     OutOfRange { option: &'static str, value: String, least: usize },
-    #[error("unknown metric `{name}`: choose one of {}, precomputed", Metric::NAMES.join(", "))]
+    #[error("unknown metric {name:?}: choose one of {}, precomputed", Metric::NAMES.join(", "))]
     UnknownMetric { name: String },
     #[error("there are no numeric columns to cluster on: the gower metric also takes text")]
     NoColumns,
-    #[error("`{column}` has {rows} values, but the table has {expected} rows")]
+    #[error("{column:?} has {rows} values, but the table has {expected} rows")]
     Length { column: String, rows: usize, expected: usize },
     #[error(
-        "column `{column}` holds text, which only the gower metric on rows can use: choose that, or leave the column out"
+        "column {column:?} holds text, which only the gower metric on rows can use: choose that, or leave the column out"
     )]
     Text { column: String },
-    #[error("{row} has an infinite value in column `{column}`: correct it or leave it empty")]
+    #[error("{row} has an infinite value in column {column:?}: correct it or leave it empty")]
     Infinite { row: Place, column: String },
     #[error(
-        "{row} has no value in column `{column}`: fill it in, or set missing to drop or pairwise"
+        "{row} has no value in column {column:?}: fill it in, or set missing to drop or pairwise"
     )]
     MissingValue { row: Place, column: String },
     #[error(
@@ -118,7 +118,7 @@ pub enum Error {
     NoItems,
     #[error("the model was fitted on {fitted} columns, but {given} were given")]
     ColumnCount { fitted: usize, given: usize },
-    #[error("column `{column}` held {} when the model was fitted, and must still", if *text { "text" } else { "numbers" })]
+    #[error("column {column:?} held {} when the model was fitted, and must still", if *text { "text" } else { "numbers" })]
     ColumnKind { column: String, text: bool },
     #[error("the rows changed between two passes over them: fit on a table that stays the same")]
     Changed,
@@ -129,7 +129,7 @@ pub enum Error {
 }
 
 fn counted(columns: &[(String, usize)]) -> String {
-    let named = columns.iter().map(|(name, count)| format!("`{name}` ({count})"));
+    let named = columns.iter().map(|(name, count)| format!("{name:?} ({count})"));
     crate::notice::list(named, columns.len())
 }
 

@@ -64,7 +64,7 @@ impl fmt::Display for Notice {
                 f,
                 "{} constant and scaled to 0: {}",
                 subject(columns.len(), "column"),
-                list(columns.iter().map(|name| format!("`{name}`")), columns.len())
+                list(columns.iter().map(|name| format!("{name:?}")), columns.len())
             ),
             Self::LooksLikeDistances => f.write_str(
                 "the table is square and symmetric with a zero diagonal, so it looks like distances: if it is, set the metric to precomputed",

@@ -23,6 +23,9 @@ pub enum Error {
         /// What went wrong in it.
         cause: binning::Error,
     },
+    /// A table could not be clustered, or new rows assigned.
+    #[error(transparent)]
+    Clusters(#[from] clusters::Error),
     /// A tree could not be built or read.
     #[error(transparent)]
     Hierarchy(#[from] hierarchy::Error),
@@ -51,6 +54,7 @@ impl Error {
             Error::Table(
                 UnknownEncoding { .. } | UnknownEnding { .. } | UnknownSeparator { .. },
             ) => true,
+            Error::Clusters(cause) => cause.is_usage(),
             Error::Usage(_) => true,
             _ => false,
         }

@@ -5,6 +5,7 @@
 //! | Job | Call | Result |
 //! |---|---|---|
 //! | Fit bins | [`bin`] | [`BinModel`], which transforms, edits, measures drift and writes SQL |
+//! | Cluster | [`cluster()`] | [`Clustered`], which describes, draws and assigns new rows |
 //! | Save and load | [`Model`] | The JSON file that the command and Python also use |
 //! | See how a file is read | [`inspect()`] | [`Inspection`] |
 //!
@@ -40,6 +41,7 @@ pub use bins::{
     BinColumn, BinModel, BinOptions, ColumnDrift, Dataset, Dialect, DriftOptions, DriftReport,
     Edit, Pass, Redundancy, Tallies, bin,
 };
+pub use cluster::{ClusterModel, ClusterOptions, ClusterPass, ClusterTally, Clustered, cluster, cluster_remote};
 pub use error::{Error, Result};
 pub use files::{stage_document, stage_picture};
 pub use inspect::{Inspection, inspect};

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BinModel, Error, Result, Staged};
+use crate::{BinModel, ClusterModel, Error, Result, Staged};
 
 const FORMAT: &str = "dendrobin";
 /// A change to what is stored needs a new version, a migration and a saved file in the tests.
@@ -19,6 +19,8 @@ const MOST_BYTES: u64 = 2 << 30;
 pub enum Model {
     /// The bins of a table's columns.
     Bins(BinModel),
+    /// A tree's clusters, with the rule for new rows.
+    Clusters(ClusterModel),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,6 +37,7 @@ impl Model {
         // Bins are for people to read and compare; a tree is too long for that.
         let text = match self {
             Model::Bins(_) => serde_json::to_string_pretty(&envelope),
+            Model::Clusters(_) => serde_json::to_string(&envelope),
         };
         text.expect("a model has only text for keys") + "\n"
     }
@@ -95,6 +98,7 @@ fn parse(json: &[u8]) -> Result<Model, String> {
     let Envelope { model, .. } = serde_json::from_slice(json).map_err(|cause| damaged(&cause))?;
     match &model {
         Model::Bins(bins) => bins.check(),
+        Model::Clusters(clusters) => clusters.check(),
     }
     .map_err(|cause| damaged(&cause))?;
     Ok(model)

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use dendrobin::binning::Encoding;
-use dendrobin::{Model, Result, Run, Table, Values};
+use dendrobin::{Error, Model, Result, Run, Table, Values};
 use serde_json::{Value, json};
 
 use crate::answer::{Answer, check_outputs};
@@ -44,6 +44,22 @@ impl Apply {
                     answer.json = Some(
                         json!({ "rows": source.rows(), "notices": [], "columns": columns(&encoded) }),
                     );
+                }
+            }
+            Model::Clusters(_) if self.encode.is_some() => {
+                return Err(Error::Usage(format!(
+                    "{} holds clusters, and encode is for bins",
+                    self.model.display()
+                )));
+            }
+            Model::Clusters(model) => {
+                if let Some(path) = output {
+                    answer.file(model.write(&source, path, run)?);
+                }
+                if self.json {
+                    let labels = answer.noting(model.predict(&source, run)?);
+                    answer.json =
+                        Some(json!({ "rows": source.rows(), "notices": [], "labels": labels }));
                 }
             }
         }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod bin;
+mod cluster;
 mod drift;
 mod edit;
 mod inspect;
@@ -18,6 +19,7 @@ use crate::answer::Answer;
 #[derive(Subcommand)]
 pub(crate) enum Command {
     Bin(bin::Bin),
+    Cluster(cluster::Cluster),
     Apply(apply::Apply),
     Edit(edit::Edit),
     Drift(drift::Drift),
@@ -33,6 +35,7 @@ impl Command {
     pub(crate) fn run(&self, run: &Run) -> Result<Answer> {
         match self {
             Command::Bin(command) => command.run(run),
+            Command::Cluster(command) => command.run(run),
             Command::Apply(command) => command.run(run),
             Command::Edit(command) => command.run(run),
             Command::Drift(command) => command.run(run),
@@ -58,8 +61,7 @@ impl Command {
 fn load_bins(path: &Path) -> Result<BinModel> {
     match Model::load(path)? {
         Model::Bins(model) => Ok(model),
-        #[allow(unreachable_patterns)]
-        _ => Err(Error::Usage(format!(
+        Model::Clusters(_) => Err(Error::Usage(format!(
             "{} holds clusters, and this command needs bins",
             path.display()
         ))),

@@ -40,8 +40,8 @@ pub struct Summarizer {
 pub enum Step {
     /// Another pass.
     Again(Box<Summarizer>),
-    /// The result.
-    Done(Box<Clustering>),
+    /// The result, and the cluster of each cell that [`Request::add`] names.
+    Done(Box<Clustering>, Vec<i32>),
 }
 
 /// What one pass asks of each block. It can be sent to another process in a binary format.
@@ -80,10 +80,11 @@ impl Summarizer {
 
     /// Takes the tally of all rows.
     pub fn advance(self, tally: Tally, limits: &Limits) -> Result<Step> {
-        Ok(match self.seeded {
-            None => Step::Again(Box::new(self.seed(tally, limits)?)),
-            Some(_) => Step::Done(Box::new(self.finish(tally, limits)?.0)),
-        })
+        if self.seeded.is_none() {
+            return Ok(Step::Again(Box::new(self.seed(tally, limits)?)));
+        }
+        let (clustering, clusters) = self.finish(tally, limits)?;
+        Ok(Step::Done(Box::new(clustering), clusters))
     }
 
     fn seed(mut self, Tally { mut screening, survey, .. }: Tally, limits: &Limits) -> Result<Self> {
@@ -112,18 +113,10 @@ impl Summarizer {
 
 impl Request {
     /// Counts a block of rows. Every block has the same columns.
-    pub fn add(&self, tally: &mut Tally, data: &Data, progress: Progress) -> Result<()> {
-        self.add_noting(tally, data, progress, &mut |_, _| ())
-    }
-
-    /// Also tells `note` the seed of each row that is given to one.
-    fn add_noting(
-        &self,
-        tally: &mut Tally,
-        data: &Data,
-        progress: Progress,
-        note: &mut dyn FnMut(usize, i32),
-    ) -> Result<()> {
+    ///
+    /// In the last pass it returns each row's cell, or [`NO_CLUSTER`] for a row that is left out.
+    pub fn add(&self, tally: &mut Tally, data: &Data, progress: Progress) -> Result<Vec<i32>> {
+        let mut cells = vec![NO_CLUSTER; if self.plan.is_some() { data.rows()? } else { 0 }];
         let blocks = data.blocks(BLOCK)?;
         let count = blocks.len() as f64;
         for (done, block) in blocks.enumerate() {
@@ -140,7 +133,7 @@ impl Request {
                     &kept,
                     &progress,
                 )?;
-                kept.iter().zip(seeds).for_each(|(row, seed)| note(block.first_row + row, seed));
+                kept.iter().zip(seeds).for_each(|(row, seed)| cells[done * BLOCK + row] = seed);
             } else {
                 tally
                     .survey
@@ -148,7 +141,7 @@ impl Request {
                     .add(&block, &kept)?;
             }
         }
-        Ok(())
+        Ok(cells)
     }
 }
 
@@ -175,13 +168,11 @@ pub(crate) fn fit(data: &Data, options: &Options, limits: &Limits) -> Result<Clu
     limits.stage(0.0, 0.1, |limits| summarizer.request.add(&mut tally, data, limits.progress))?;
     let summarizer = limits.stage(0.1, 0.2, |limits| summarizer.seed(tally, limits))?;
 
-    let (mut tally, mut labels) = (Tally::default(), vec![NO_CLUSTER; data.rows()?]);
-    let mut note = |row: usize, seed| labels[row - data.first_row] = seed;
-    limits.stage(0.2, 0.9, |limits| {
-        summarizer.request.add_noting(&mut tally, data, limits.progress, &mut note)
-    })?;
+    let mut tally = Tally::default();
+    let cells = limits
+        .stage(0.2, 0.9, |limits| summarizer.request.add(&mut tally, data, limits.progress))?;
     let (clustering, clusters) =
         limits.stage(0.9, 1.0, |limits| summarizer.finish(tally, limits))?;
-    labels.iter_mut().filter(|seed| **seed >= 0).for_each(|seed| *seed = clusters[*seed as usize]);
-    Ok(Clustering { labels, ..clustering })
+    let cluster = |cell: i32| *clusters.get(cell as usize).unwrap_or(&NO_CLUSTER);
+    Ok(Clustering { labels: cells.into_iter().map(cluster).collect(), ..clustering })
 }

@@ -61,20 +61,20 @@ fn rows_are_named_by_their_place_in_the_table() {
         apart.try_fit(Options { missing: Missing::Pairwise, ..unscaled(Average, 2) }),
         "line 3 and line 4",
     );
-    assert_says(apart.try_fit(Options::default()), "`a` (1), `b` (1)");
+    assert_says(apart.try_fit(Options::default()), "\"a\" (1), \"b\" (1)");
     assert_says(
         Table::column(&[1.0, f64::INFINITY]).try_fit(Options::default()),
-        "line 3 has an infinite value in column `a`",
+        "line 3 has an infinite value in column \"a\"",
     );
 }
 
 #[test]
 fn columns_are_named() {
     let table = Table(vec![vec![1.0, 2.0, 4.0], vec![5.0; 3]]);
-    assert_says(table.try_fit(metric("seuclidean")), "column `b` is constant");
+    assert_says(table.try_fit(metric("seuclidean")), "column \"b\" is constant");
     assert_says(
         table.try_fit(Options { axis: Axis::Columns, ..metric("correlation") }),
-        "column `b` has the same value",
+        "column \"b\" has the same value",
     );
     assert_says(table.try_fit(metric("precomputed")), "3 rows and 2 numeric columns");
     assert_says(
@@ -88,7 +88,7 @@ fn tables_that_cannot_be_clustered_are_refused() {
     let attempt = |data: Data| fit(&data, &Options::default(), &Limits::default());
     let (x, names) = (Column::numbers("x", &[1.0, 2.0]), ["red".to_owned()]);
     assert_says(attempt(Data::new(vec![x.described()])), "no numeric columns");
-    assert_says(attempt(Data::new(vec![x, Column::numbers("y", &[1.0])])), "`y` has 1 values");
+    assert_says(attempt(Data::new(vec![x, Column::numbers("y", &[1.0])])), "\"y\" has 1 values");
     assert_says(attempt(Data::new(vec![x, Column::text("colour", &[0, 0], &names)])), "gower");
     for weights in [[1.0, -1.0], [1.0, NA]] {
         assert_says(

@@ -22,7 +22,7 @@ fn fit_parts(parts: &[Data], options: Options, numbered: bool) -> Result<Cluster
         }
         match summarizer.advance(all, &limits)? {
             Step::Again(next) => summarizer = *next,
-            Step::Done(clustering) => return Ok(*clustering),
+            Step::Done(clustering, _) => return Ok(*clustering),
         }
     }
 }

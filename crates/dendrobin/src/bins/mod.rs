@@ -16,5 +16,6 @@ pub use edit::Edit;
 pub use fit::{BinOptions, bin};
 pub use model::{BinColumn, BinModel};
 pub use pass::{Dataset, Pass, Tallies};
+pub(crate) use pass::{pack, unpack};
 pub use redundancy::Redundancy;
 pub use sql::Dialect;

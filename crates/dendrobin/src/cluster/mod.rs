@@ -1,1 +1,14 @@
-//! The clustering job.
+//! Clusters for the rows or columns of a table, and what is done with them.
+
+mod apply;
+mod columns;
+mod fit;
+mod json;
+mod pass;
+mod result;
+mod show;
+
+pub use apply::ClusterModel;
+pub use fit::{ClusterOptions, cluster, cluster_remote};
+pub use pass::{ClusterPass, ClusterTally};
+pub use result::Clustered;

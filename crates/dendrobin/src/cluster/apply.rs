@@ -1,0 +1,191 @@
+//! Gives rows their clusters, in memory or in a file, and saves what that takes.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use clusters::{Assigner, Axis, NO_CLUSTER, Notice};
+use serde::{Deserialize, Serialize};
+use table::{Block, Entries, Kind, NewColumn};
+
+use super::Clustered;
+use super::columns::{Read, Reading, RowNames};
+use super::fit::within;
+use super::pass::joined;
+use crate::selection::reading_notices;
+use crate::{Error, Noted, Result, Run, Source, Staged};
+
+/// A clustering as it is saved: with the rule for new rows, and without row labels or unused columns.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ClusterModel(Box<Clustered>);
+
+impl ClusterModel {
+    /// Its tree, profiles and pictures. The steps and the heatmap need the table, which is not saved.
+    pub fn into_clustered(self) -> Clustered {
+        *self.0
+    }
+
+    /// The cluster of each row. Columns are matched by name.
+    pub fn predict(&self, source: &Source, run: &Run) -> Result<Noted<Vec<i32>>> {
+        self.0.predict(source, run)
+    }
+
+    /// Writes every row and column of `source`, then its cluster, beside `path`. Rows are streamed.
+    pub fn write(&self, source: &Source, path: &Path, run: &Run) -> Result<Noted<Staged>> {
+        let prediction = Prediction::new(&self.0, source, run)?;
+        let mut written = self
+            .0
+            .write_with(source, path, &prediction.wanted, run, &|block| prediction.assign(block))?;
+        written.notices.splice(..0, prediction.notices());
+        Ok(written)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        Ok(self.0.clustering.check()?)
+    }
+}
+
+impl Clustered {
+    /// The model to save. The notices give its rule, and say so if it holds rows of the table.
+    pub fn model(&self, run: &Run) -> Result<Noted<ClusterModel>> {
+        let clustering = within(run, |limits| self.clustering.for_new_rows(limits))?;
+        let notices = clustering.stored_assigner().map(|assigner| {
+            let holds = "; it therefore holds rows of the data, in the used columns and without their labels";
+            format!("in the saved model {}{}", assigner.rule(), if assigner.holds_rows() { holds } else { "" })
+        });
+        let kept_notices = clustering.notices.iter().map(ToString::to_string).collect();
+        let names = RowNames { origin: self.names.origin, ..RowNames::default() };
+        let mut saved = Clustered::new(clustering, names, kept_notices);
+        saved.comparison.clone_from(&self.comparison);
+        Ok(Noted { value: ClusterModel(Box::new(saved)), notices: Vec::from_iter(notices) })
+    }
+
+    /// The cluster of each of some new rows. Columns are matched by name.
+    pub fn predict(&self, source: &Source, run: &Run) -> Result<Noted<Vec<i32>>> {
+        let prediction = Prediction::new(self, source, run)?;
+        let add = |blocks: &mut Vec<_>, block: Block| {
+            prediction.assign(block).map(|labels| blocks.push((block.first_row, labels)))
+        };
+        let blocks =
+            source.scan(&prediction.wanted, run.progress, Vec::new, add, |all, more| {
+                all.extend(more)
+            })?;
+        Ok(Noted { value: joined(blocks), notices: prediction.notices() })
+    }
+
+    /// Writes every row and column of the table that was clustered, then its cluster, beside `path`.
+    /// If columns were clustered, it writes their names and clusters instead.
+    pub fn write(&self, source: &Source, path: &Path, run: &Run) -> Result<Noted<Staged>> {
+        let labels = self.labels();
+        let own = |block: Block| Ok(labels[block.first_row..][..block.rows].to_vec());
+        if self.clustering.settings.axis == Axis::Columns {
+            let names = crate::Values::text(self.leaf_names().into_iter().map(Some));
+            let columns =
+                Source::from(crate::Table::new(vec![crate::Column::new("column", names)])?);
+            return self.write_with(&columns, path, &[], run, &own);
+        } else if source.rows() != labels.len() {
+            let (rows, fitted) = (source.rows(), labels.len());
+            return Err(Error::Usage(format!(
+                "these {rows} rows are not the {fitted} that were labelled: apply the model to new rows"
+            )));
+        }
+        self.write_with(source, path, &[], run, &own)
+    }
+
+    fn write_with(
+        &self,
+        source: &Source,
+        path: &Path,
+        wanted: &[(usize, Kind)],
+        run: &Run,
+        labels: &(dyn Fn(Block) -> Result<Vec<i32>> + Sync),
+    ) -> Result<Noted<Staged>> {
+        let entries =
+            Entries::Integers((NO_CLUSTER.into()..self.clustering.cut.clusters as i64).collect());
+        let codes = |block: Block| {
+            Ok::<_, Error>(vec![
+                labels(block)?.into_iter().map(|label| (label - NO_CLUSTER) as u32).collect(),
+            ])
+        };
+        let staged = source.write(
+            path,
+            wanted,
+            &[NewColumn { name: "cluster".into(), entries }],
+            run.progress,
+            codes,
+        )?;
+        Ok(Noted {
+            notices: staged.notices().iter().map(ToString::to_string).collect(),
+            value: staged,
+        })
+    }
+
+    fn assigner(&self, run: &Run) -> Result<&Assigner> {
+        if let Some(assigner) = self.clustering.stored_assigner().or(self.assigner.get()) {
+            return Ok(assigner);
+        }
+        let assigner = within(run, |limits| self.clustering.assigner(limits))?;
+        Ok(self.assigner.get_or_init(|| assigner))
+    }
+}
+
+/// One pass that assigns new rows.
+struct Prediction<'a> {
+    clustered: &'a Clustered,
+    assigner: &'a Assigner,
+    source: &'a Source<'a>,
+    reading: Reading,
+    wanted: Vec<(usize, Kind)>,
+    unassigned: AtomicUsize,
+}
+
+impl<'a> Prediction<'a> {
+    fn new(clustered: &'a Clustered, source: &'a Source<'a>, run: &Run) -> Result<Self> {
+        let assigner = clustered.assigner(run)?;
+        let columns = assigner.features().iter().map(|feature| Read {
+            name: feature.name.clone(),
+            text: feature.text,
+            used: true,
+        });
+        let reading = Reading { columns: columns.collect(), weights: None };
+        Ok(Self {
+            clustered,
+            assigner,
+            source,
+            wanted: reading.wanted(source)?,
+            reading,
+            unassigned: 0.into(),
+        })
+    }
+
+    fn assign(&self, block: Block) -> Result<Vec<i32>> {
+        let labels = self
+            .assigner
+            .assign(&self.reading.lend(block.columns, block.first_row), &table::silent);
+        let labels = labels.map_err(|error| {
+            error.name_rows(&|row| RowNames::numbers(self.source).place(self.source, row))
+        })?;
+        self.unassigned
+            .fetch_add(labels.iter().filter(|&&label| label == NO_CLUSTER).count(), Relaxed);
+        Ok(labels)
+    }
+
+    fn notices(&self) -> Vec<String> {
+        let clustering = &self.clustered.clustering;
+        let columns: Vec<usize> = self.wanted.iter().map(|&(column, _)| column).collect();
+        let mut notices = reading_notices(self.source, &columns);
+        let approximate =
+            clustering.notices.iter().filter(|notice| matches!(notice, Notice::Approximate { .. }));
+        notices.extend(approximate.map(ToString::to_string));
+        let (count, rows) = (self.unassigned.load(Relaxed), self.source.rows());
+        if count > 0 {
+            let outliers = if clustering.leaf_labels.contains(&NO_CLUSTER) {
+                ", or lie nearest to a branch below min-size"
+            } else {
+                ""
+            };
+            notices.push(format!("cluster -1 for {count} of {rows} rows, which lack values that their distances need{outliers}"));
+        }
+        notices
+    }
+}

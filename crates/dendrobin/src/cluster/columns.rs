@@ -1,0 +1,206 @@
+//! The part that each column plays, and the names of the rows.
+
+use clusters::{Axis, Data, Distance};
+use serde::{Deserialize, Serialize};
+use table::{Format, Kind};
+
+use super::ClusterOptions;
+use crate::selection::{left_out, reading_notices};
+use crate::{Result, Run, Selection, Source, Values};
+
+/// A summarized table with more rows than this has no row labels, since they would all be in memory.
+const MOST_SUMMARIZED_LABELS: usize = 1_000_000;
+
+/// The columns that a job reads, by name.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Reading {
+    pub columns: Vec<Read>,
+    pub weights: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Read {
+    pub name: String,
+    pub text: bool,
+    pub used: bool,
+}
+
+impl Reading {
+    /// The columns, then the weights.
+    pub(super) fn wanted(&self, source: &Source) -> Result<Vec<(usize, Kind)>> {
+        let kind = |read: &Read| if read.text { Kind::Text } else { Kind::Numbers };
+        let columns = self.columns.iter().map(|read| (&read.name, kind(read)));
+        let all = columns.chain(self.weights.iter().map(|name| (name, Kind::Numbers)));
+        all.map(|(name, kind)| Ok((source.find(name)?, kind))).collect()
+    }
+
+    /// Lends values that were read as [`Self::wanted`] lists them.
+    pub(super) fn lend<'a>(
+        &'a self,
+        values: impl IntoIterator<Item = &'a Values<'a>>,
+        first_row: usize,
+    ) -> Data<'a> {
+        let mut values = values.into_iter();
+        let columns = self.columns.iter().zip(values.by_ref()).map(|(read, values)| {
+            let values = match values.as_text() {
+                Some((codes, names)) => clusters::Values::Text { codes, names },
+                None => clusters::Values::Numbers(values.as_numbers().unwrap_or_default()),
+            };
+            clusters::Column { name: &read.name, values, used: read.used }
+        });
+        Data {
+            columns: columns.collect(),
+            weights: values.next().and_then(Values::as_numbers),
+            first_row,
+        }
+    }
+}
+
+/// What the rows are called.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct RowNames {
+    /// The column that labels them.
+    pub column: Option<String>,
+    /// One for each row, or none.
+    pub labels: Vec<String>,
+    /// The number of the first row: 1 in a file, 0 in memory.
+    pub origin: usize,
+}
+
+impl RowNames {
+    pub(super) fn numbers(source: &Source) -> Self {
+        Self { origin: usize::from(source.layout().format != Format::Memory), ..Self::default() }
+    }
+
+    pub(super) fn name(&self, row: usize) -> String {
+        self.labels.get(row).cloned().unwrap_or_else(|| row.saturating_add(self.origin).to_string())
+    }
+
+    /// How a message names a row, so that the user can find it.
+    pub(super) fn place(&self, source: &Source, row: usize) -> String {
+        let place =
+            if self.origin == 0 { format!("row {row}") } else { source.place(row).to_string() };
+        self.labels.get(row).map(|label| format!("{label:?} ({place})")).unwrap_or(place)
+    }
+}
+
+/// The outcome of choosing.
+pub(super) struct Roles {
+    pub reading: Reading,
+    pub names: RowNames,
+    pub notices: Vec<String>,
+}
+
+impl Roles {
+    pub(super) fn choose(source: &Source, options: &ClusterOptions, run: &Run) -> Result<Self> {
+        let (fields, method) = (source.fields(), &options.method);
+        let takes_text = method.metric.takes_text() && method.axis == Axis::Rows;
+        let find_all = |names: &[String]| {
+            names.iter().map(|name| source.find(name)).collect::<Result<Vec<_>, _>>()
+        };
+        let named = find_all(options.selection.columns.as_deref().unwrap_or_default())?;
+        let withheld = [
+            find_all(&options.selection.exclude)?,
+            find_all(options.selection.weights.as_slice())?,
+        ]
+        .concat();
+        let mut spare_text: Vec<usize> =
+            (0..fields.len()).filter(|&column| fields[column].kind == Kind::Text).collect();
+        spare_text
+            .retain(|column| !withheld.contains(column) && !(takes_text && named.contains(column)));
+
+        let candidates = spare_text.iter().copied().filter(|&column| !takes_text || column == 0);
+        let (label, mut names) = label_rows(source, options, candidates, run)?;
+        let usable: &[Kind] =
+            if takes_text { &[Kind::Numbers, Kind::Text] } else { &[Kind::Numbers] };
+        let selection = square(source, options, label).unwrap_or_else(|| options.selection.clone());
+        let mut chosen = selection.choose(source, label.as_slice(), usable, run)?;
+        if options.selection.columns.is_none() {
+            let text =
+                chosen.columns.extract_if(.., |column| !usable.contains(&fields[*column].kind));
+            let reason =
+                "text is described in the profiles, but only the gower metric clusters rows on it";
+            chosen.notices.extend(left_out(text.map(|column| &fields[column].name), reason));
+        }
+        spare_text.retain(|column| {
+            Some(*column) != label && !chosen.columns.contains(column) && method.axis == Axis::Rows
+        });
+
+        let name = |column: usize| fields[column].name.clone();
+        if method.metric == Distance::Precomputed
+            && label.is_none()
+            && names.origin == 1
+            && chosen.columns.len() == source.rows()
+        {
+            names.labels = chosen.columns.iter().map(|&column| name(column)).collect();
+        }
+        let read = |used| {
+            move |&column: &usize| Read {
+                name: name(column),
+                text: fields[column].kind == Kind::Text,
+                used,
+            }
+        };
+        let columns = chosen
+            .columns
+            .iter()
+            .map(read(true))
+            .chain(spare_text.iter().map(read(false)))
+            .collect();
+        let touched = [&chosen.columns, &spare_text, chosen.weights.as_slice()].concat();
+        let notices = [reading_notices(source, &touched), chosen.notices].concat();
+        Ok(Self { reading: Reading { columns, weights: chosen.weights.map(name) }, names, notices })
+    }
+}
+
+/// The column that was asked for, or else the first candidate with a different value in every row.
+fn label_rows(
+    source: &Source,
+    options: &ClusterOptions,
+    candidates: impl Iterator<Item = usize>,
+    run: &Run,
+) -> Result<(Option<usize>, RowNames)> {
+    let given = options.label.as_deref().map(|name| source.find(name)).transpose()?;
+    let (rows, numbers) = (source.rows(), RowNames::numbers(source));
+    if rows == 0 || options.method.summarize.is_some() && rows > MOST_SUMMARIZED_LABELS {
+        return Ok((given, numbers));
+    }
+    for column in given.into_iter().chain(candidates) {
+        let loaded = source.load(&[(column, Kind::Text)], run.progress)?;
+        let values = &loaded.columns()[0].values;
+        let (codes, names) = values.as_text().unwrap_or_default();
+        let mut seen = vec![false; names.len()];
+        let is_new = |&code: &u32| {
+            seen.get_mut(code as usize).is_some_and(|seen| !std::mem::replace(seen, true))
+        };
+        if given.is_some() || codes.iter().all(is_new) {
+            let labels = (0..rows)
+                .map(|row| values.label(row).map_or_else(|| numbers.name(row), Into::into))
+                .collect();
+            return Ok((
+                Some(column),
+                RowNames { column: Some(source.fields()[column].name.clone()), labels, ..numbers },
+            ));
+        }
+    }
+    Ok((None, numbers))
+}
+
+/// The numeric columns, if they make a square of given distances. Naming them keeps distances such
+/// as 0, 1, 2 from being taken for an identifier.
+fn square(source: &Source, options: &ClusterOptions, label: Option<usize>) -> Option<Selection> {
+    if options.method.metric != Distance::Precomputed || options.selection.columns.is_some() {
+        return None;
+    }
+    let others = options.selection.exclude.iter().chain(&options.selection.weights);
+    let others: Vec<usize> =
+        others.filter_map(|name| source.find(name).ok()).chain(label).collect();
+    let numeric = source
+        .fields()
+        .iter()
+        .enumerate()
+        .filter(|(column, field)| field.kind == Kind::Numbers && !others.contains(column));
+    let columns: Vec<String> = numeric.map(|(_, field)| field.name.clone()).collect();
+    (columns.len() == source.rows())
+        .then(|| Selection { columns: Some(columns), ..options.selection.clone() })
+}

@@ -1,0 +1,131 @@
+//! Clusters a table.
+
+use clusters::{Clustering, Limits, NO_CLUSTER, Step, Summarizer};
+
+use super::columns::{Reading, Roles};
+use super::{ClusterPass, ClusterTally, Clustered};
+use crate::{Error, Result, Run, Selection, Source};
+
+/// A cell is held as it was read, as it was scaled, and by the tree's search.
+const BYTES_PER_CELL: u64 = 32;
+/// Below this many cells, asking for the free memory takes longer than is worthwhile.
+const FEW_CELLS: u64 = 100_000;
+
+/// The options of [`cluster`].
+#[derive(Clone, Debug, Default)]
+pub struct ClusterOptions {
+    /// The columns to cluster on, and the weights.
+    pub selection: Selection,
+    /// The column that names the rows. By default, the first of text that differs in every row.
+    pub label: Option<String>,
+    /// The linkage, the metric, the cut and so on.
+    pub method: clusters::Options,
+    /// Whether to set the linkages side by side.
+    pub compare: bool,
+}
+
+/// Builds the tree of a table, cuts it and describes the clusters. With `summarize` the rows are
+/// streamed, and four bytes are kept for each.
+pub fn cluster(source: &Source, options: &ClusterOptions, run: &Run) -> Result<Clustered> {
+    fit(source, options, run, |reading| {
+        if options.method.summarize.is_none() {
+            return exact(source, reading, options, run);
+        }
+        let mut labels = Vec::new();
+        let mut answer = |pass: &ClusterPass| pass.over_noting(source, Some(&mut labels), run);
+        let (mut clustering, clusters) = summarized(reading, options, true, run, &mut answer)?;
+        labels
+            .iter_mut()
+            .for_each(|cell| *cell = *clusters.get(*cell as usize).unwrap_or(&NO_CLUSTER));
+        clustering.labels = labels;
+        Ok(clustering)
+    })
+}
+
+/// Clusters rows that are held on other machines, which needs `summarize`.
+///
+/// `columns` is a table of no rows with their columns. `answer` calls [`ClusterPass::over`] on every
+/// part of the rows, exactly once, and merges the results. The result has no label for each row:
+/// [`Clustered::predict`] gives them.
+pub fn cluster_remote(
+    columns: &Source,
+    options: &ClusterOptions,
+    run: &Run,
+    answer: &mut dyn FnMut(&ClusterPass) -> Result<ClusterTally>,
+) -> Result<Clustered> {
+    if options.method.summarize.is_none() {
+        return Err(Error::Usage(
+            "an exact tree needs all rows on one machine: set summarize, to 5000 say".into(),
+        ));
+    }
+    fit(columns, options, run, |reading| Ok(summarized(reading, options, false, run, answer)?.0))
+}
+
+fn fit(
+    source: &Source,
+    options: &ClusterOptions,
+    run: &Run,
+    work: impl FnOnce(&Reading) -> Result<Clustering>,
+) -> Result<Clustered> {
+    options.method.settings()?;
+    let Roles { reading, names, mut notices } = Roles::choose(source, options, run)?;
+    let place = |row| names.place(source, row);
+    let mut clustering = work(&reading).map_err(|error| match error {
+        Error::Clusters(cause) => cause.name_rows(&place).into(),
+        other => other,
+    })?;
+    for notice in &mut clustering.notices {
+        notice.name_rows(&place);
+        notices.push(notice.to_string());
+    }
+    let mut clustered = Clustered::new(clustering, names, notices);
+    if options.compare {
+        clustered.compare(run)?;
+    }
+    Ok(clustered)
+}
+
+fn exact(
+    source: &Source,
+    reading: &Reading,
+    options: &ClusterOptions,
+    run: &Run,
+) -> Result<Clustering> {
+    let wanted = reading.wanted(source)?;
+    let (rows, cells) = (source.rows(), source.rows() as u64 * wanted.len() as u64);
+    if cells > FEW_CELLS && cells * BYTES_PER_CELL > run.budget() {
+        let (needed, available) =
+            ((cells * BYTES_PER_CELL).div_ceil(1_000_000), run.budget() / 1_000_000);
+        return Err(Error::Data(format!(
+            "an exact tree of {rows} rows needs at least {needed} MB of memory, but {available} MB is available: set summarize, to 5000 say"
+        )));
+    }
+    let loaded = source.load(&wanted, run.progress)?;
+    let data = reading.lend(loaded.columns().iter().map(|column| &column.values), 0);
+    Ok(within(run, |limits| clusters::fit(&data, &options.method, limits))?)
+}
+
+/// The clustering, and the cluster of each cell.
+fn summarized(
+    reading: &Reading,
+    options: &ClusterOptions,
+    numbered: bool,
+    run: &Run,
+    answer: &mut dyn FnMut(&ClusterPass) -> Result<ClusterTally>,
+) -> Result<(Clustering, Vec<i32>)> {
+    let mut summarizer = Summarizer::new(&options.method, numbered)?;
+    loop {
+        let tally = answer(&ClusterPass {
+            reading: reading.clone(),
+            request: summarizer.request().clone(),
+        })?;
+        match within(run, |limits| summarizer.advance(tally.0, limits))? {
+            Step::Again(next) => summarizer = *next,
+            Step::Done(clustering, clusters) => return Ok((*clustering, clusters)),
+        }
+    }
+}
+
+pub(super) fn within<T>(run: &Run, job: impl FnOnce(&Limits) -> T) -> T {
+    job(&Limits { memory: &|| run.budget(), progress: run.progress })
+}

@@ -1,0 +1,97 @@
+//! The results as `--json` prints them.
+
+use clusters::{Profile, Summary};
+use hierarchy::Linkage;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::Clustered;
+
+/// What is as long as the table stays out of [`Value`], which would take many times its memory.
+#[derive(Serialize)]
+struct Json<'a> {
+    rows: usize,
+    notices: &'a [String],
+    #[serde(flatten)]
+    summary: Value,
+    /// The row of each leaf, unless the leaves are centres or columns.
+    leaves: Option<&'a [usize]>,
+    linkage_matrix: Vec<(usize, usize, f64, usize)>,
+    labels: &'a [i32],
+}
+
+impl Clustered {
+    /// The tree, the labels and the profiles, for other programs to read. This is not the model file.
+    pub fn json(&self) -> Value {
+        serde_json::to_value(self.json_with(&self.notices())).expect("every key is text")
+    }
+
+    /// The same, ready to be written, with other notices in it.
+    pub fn json_with<'a>(&'a self, notices: &'a [String]) -> impl Serialize + 'a {
+        let clustering = &self.clustering;
+        let settings = &clustering.settings;
+        let profiles = clustering.profiles.iter().enumerate();
+        let summary = json!({
+            "columns": clustering.features.iter().map(|feature| feature.name.as_str()).collect::<Value>(),
+            "label": self.names.column,
+            "linkage": settings.linkage,
+            "metric": settings.metric,
+            "scale": settings.scale,
+            "missing": settings.missing,
+            "axis": settings.axis,
+            "approximate": clustering.is_approximate(),
+            "cut": clustering.cut,
+            "silhouette": clustering.cut.silhouette,
+            "divisive_coefficient": (settings.linkage == Linkage::Divisive).then(|| self.tree().divisive_coefficient()),
+            "clusters": profiles.map(|(cluster, profile)| self.profile_json(cluster, profile)).collect::<Value>(),
+            "evidence": clustering.evidence,
+            "comparison": self.comparison,
+        });
+        Json {
+            rows: clustering.rows,
+            notices,
+            summary,
+            leaves: (self.unit() == "rows" && !clustering.is_approximate())
+                .then_some(&clustering.kept),
+            linkage_matrix: self
+                .tree()
+                .merges()
+                .iter()
+                .map(|m| (m.left, m.right, m.height, m.size))
+                .collect(),
+            labels: self.labels(),
+        }
+    }
+
+    fn profile_json(&self, cluster: usize, profile: &Profile) -> Value {
+        let names = &self.clustering.columns;
+        let [mut means, mut medians, mut deviations, mut texts]: [Map<_, _>; 4] =
+            Default::default();
+        for (name, summary) in names.iter().zip(&profile.columns) {
+            match summary {
+                Summary::Numbers { mean, median, deviation, .. } => {
+                    means.insert(name.clone(), json!(mean));
+                    medians.insert(name.clone(), json!(median));
+                    deviations.insert(name.clone(), json!(deviation));
+                }
+                Summary::Text { shares } => {
+                    texts.insert(name.clone(), shares.iter().cloned().collect());
+                }
+                Summary::Empty => {}
+            }
+        }
+        let traits = profile.traits.iter().map(|found| json!({"column": names[found.column], "value": found.value, "effect": found.effect}));
+        json!({
+            "cluster": cluster,
+            "size": profile.size,
+            "weight": profile.weight,
+            "mean": means,
+            "median": medians,
+            "sd": deviations,
+            "shares": texts,
+            "traits": traits.collect::<Value>(),
+            "typical": profile.typical,
+            "typical_label": profile.typical.map(|member| self.member_name(member)),
+        })
+    }
+}

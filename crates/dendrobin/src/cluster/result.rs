@@ -1,0 +1,102 @@
+//! The result of clustering a table.
+
+use std::sync::OnceLock;
+
+use clusters::{Assigner, Axis, Clustering, Comparison};
+use hierarchy::Tree;
+use serde::{Deserialize, Serialize};
+
+use super::columns::RowNames;
+use super::fit::within;
+use crate::bins::{pack, unpack};
+use crate::{Result, Run};
+
+/// A table's tree and clusters, with the names that it takes to show them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Clustered {
+    pub(super) clustering: Clustering,
+    pub(super) names: RowNames,
+    pub(super) comparison: Option<Comparison>,
+    notices: Vec<String>,
+    /// Made when the first new rows come.
+    #[serde(skip)]
+    pub(super) assigner: OnceLock<Assigner>,
+}
+
+impl Clustered {
+    pub(super) fn new(clustering: Clustering, names: RowNames, notices: Vec<String>) -> Self {
+        Self { clustering, names, comparison: None, notices, assigner: OnceLock::new() }
+    }
+
+    /// Every figure: the settings, the cut, the evidence and the profiles.
+    pub fn clustering(&self) -> &Clustering {
+        &self.clustering
+    }
+
+    /// Each row's cluster, or each used column's if those were clustered. -1 is none.
+    pub fn labels(&self) -> &[i32] {
+        &self.clustering.labels
+    }
+
+    /// The tree. Rows that were left out are not among its leaves.
+    pub fn tree(&self) -> &Tree {
+        &self.clustering.tree
+    }
+
+    /// What the user should know.
+    pub fn notices(&self) -> Vec<String> {
+        self.notices.clone()
+    }
+
+    /// The name of each leaf of the tree.
+    pub fn leaf_names(&self) -> Vec<String> {
+        (0..self.tree().rows()).map(|leaf| self.leaf_name(leaf)).collect()
+    }
+
+    pub(super) fn leaf_name(&self, leaf: usize) -> String {
+        match self.clustering.settings.axis {
+            _ if self.clustering.is_approximate() => format!("centre {leaf}"),
+            Axis::Rows => self.member_name(self.clustering.kept[leaf]),
+            Axis::Columns => self.member_name(leaf),
+        }
+    }
+
+    /// The name of a row, or of a column if those were clustered.
+    pub(super) fn member_name(&self, member: usize) -> String {
+        match self.clustering.settings.axis {
+            Axis::Rows => self.names.name(member),
+            Axis::Columns => self.clustering.features[member].name.clone(),
+        }
+    }
+
+    /// The tree in Newick format. The path between two tips is as long as the height at which they merge.
+    pub fn newick(&self) -> String {
+        let tree = self.tree().to_newick(&self.leaf_names()).expect("each leaf has a name");
+        if self.clustering.is_approximate() {
+            format!("[approximate: the tips summarize the rows]{tree}")
+        } else {
+            tree
+        }
+    }
+
+    /// Sets the linkages side by side, unless that is done. The tables and the report then show it.
+    pub fn compare(&mut self, run: &Run) -> Result<&Comparison> {
+        let comparison = match self.comparison.take() {
+            Some(comparison) => comparison,
+            None => within(run, |limits| self.clustering.compare(limits))?,
+        };
+        Ok(self.comparison.insert(comparison))
+    }
+
+    /// All of it as bytes, row labels included, for the same version of this crate.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        pack(self)
+    }
+
+    /// Reads what [`Clustered::to_bytes`] wrote.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let clustered: Self = unpack(bytes)?;
+        clustered.clustering.check()?;
+        Ok(clustered)
+    }
+}

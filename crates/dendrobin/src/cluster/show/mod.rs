@@ -1,0 +1,181 @@
+//! Clusters as tables, pictures, working and reports.
+
+mod pictures;
+mod steps;
+mod tables;
+
+use clusters::{Axis, Distance, Reason, Scale, Summary};
+use hierarchy::Linkage;
+use render::{Digits, Document, count, number};
+
+use super::Clustered;
+use crate::Run;
+use crate::selection::listed;
+
+/// A terminal can show a tree of up to this many leaves.
+const MOST_LEAVES_AS_TEXT: usize = 50;
+/// A report has a section for each of this many clusters, and a heatmap of up to this many cells.
+const MOST_SECTIONS: usize = 40;
+const MOST_HEATMAP_CELLS: usize = 1_000_000;
+
+fn short(value: f64) -> String {
+    number(value, Digits::default())
+}
+
+impl Clustered {
+    /// The answer, a small tree, the clusters' sizes and means, and why there are that many.
+    pub fn document(&self) -> Document {
+        let mut document = Document::default();
+        self.answer(&mut document);
+        if self.tree().rows() <= MOST_LEAVES_AS_TEXT {
+            document.picture(self.dendrogram());
+        }
+        self.overview(&mut document);
+        if self.clustering.cut.reason == Reason::Silhouette {
+            self.evidence(&mut document);
+        }
+        self.linkages(&mut document);
+        document
+    }
+
+    /// The answer, the settings, the notices, and every table and picture. The reader can move the cut.
+    pub fn report(&self) -> Document {
+        let clustering = &self.clustering;
+        let mut report = Document::new(self.title());
+        self.answer(&mut report);
+        self.overview(&mut report);
+        report.heading("Settings").settings(self.settings());
+        if !self.notices().is_empty() {
+            report.heading("Notices").list(self.notices());
+        }
+        let min_size = clustering.options.min_size.unwrap_or(1) as u64;
+        report.heading("Tree").movable_cut(self.with_dendrogram(|tree| tree.movable_cut(min_size)));
+        if !clustering.evidence.candidates.is_empty() {
+            self.evidence(&mut report);
+            report.picture(self.evidence_picture());
+        }
+        self.linkages(&mut report);
+        if clustering.items.points.values().len() <= MOST_HEATMAP_CELLS
+            && let Ok(heatmap) = self.heatmap(&Run::default())
+        {
+            report.heading("Heatmap").picture(heatmap);
+        }
+        if !clustering.columns.is_empty() {
+            report.heading("Profiles");
+            if clustering.overall.iter().any(|summary| matches!(summary, Summary::Numbers { .. })) {
+                report.picture(self.profile_picture());
+            }
+            for (cluster, profile) in clustering.profiles.iter().enumerate().take(MOST_SECTIONS) {
+                report.subheading(format!("Cluster {cluster}")).table(self.cluster_table(profile));
+            }
+        }
+        report
+    }
+
+    /// What was clustered, in the plural.
+    pub(super) fn unit(&self) -> &'static str {
+        if self.clustering.settings.axis == Axis::Rows { "rows" } else { "columns" }
+    }
+
+    fn title(&self) -> String {
+        let clusters = self.clustering.cut.clusters as u64;
+        let members = self
+            .clustering
+            .profiles
+            .iter()
+            .map(|profile| profile.size as u64)
+            .fold(0, u64::saturating_add);
+        let noun = if clusters == 1 { "cluster" } else { "clusters" };
+        self.marked(&format!("{} {noun} of {} {}", count(clusters), count(members), self.unit()))
+    }
+
+    /// A title that says so if the result is approximate.
+    fn marked(&self, title: &str) -> String {
+        format!("{title}{}", if self.clustering.is_approximate() { " (approximate)" } else { "" })
+    }
+
+    /// What a scaled value is called.
+    fn scaled_value(&self) -> &'static str {
+        match self.clustering.settings.scale {
+            _ if self.clustering.settings.metric == Distance::Precomputed => "distance",
+            Scale::Zscore => "z-score",
+            Scale::Minmax => "min-max score",
+            Scale::Robust => "robust score",
+            Scale::None => "value",
+        }
+    }
+
+    fn answer(&self, document: &mut Document) {
+        let clustering = &self.clustering;
+        let (settings, cut) = (&clustering.settings, &clustering.cut);
+        let mut method = format!(
+            "{}, by {} linkage on {} distances",
+            self.title(),
+            settings.linkage,
+            settings.metric
+        );
+        if settings.metric != Distance::Precomputed {
+            let columns = listed(clustering.features.iter().map(|feature| &feature.name));
+            method += &format!(" between the {}s of {columns}", self.scaled_value());
+        }
+        if let Some(column) = self.names.column.as_ref().filter(|_| settings.axis == Axis::Rows) {
+            method += &format!(". The rows are labelled by {column:?}");
+        }
+        let mut why =
+            format!("The tree is cut at height {}, because {}.", short(cut.height), cut.reason);
+        if let Some(silhouette) = cut.silhouette {
+            why += &format!(" The mean silhouette is {}.", short(silhouette));
+        }
+        if settings.linkage == Linkage::Divisive {
+            why += &format!(
+                " The divisive coefficient is {}.",
+                short(self.tree().divisive_coefficient())
+            );
+        }
+        document.paragraph(method + ".").paragraph(why);
+    }
+
+    fn settings(&self) -> Vec<(&'static str, String)> {
+        let clustering = &self.clustering;
+        let (settings, options) = (&clustering.settings, &clustering.options);
+        let pairs = [
+            ("rows in the table", Some(count(clustering.rows as u64))),
+            ("columns", Some(listed(clustering.features.iter().map(|feature| &feature.name)))),
+            ("label", self.names.column.clone()),
+            ("linkage", Some(settings.linkage.to_string())),
+            ("metric", Some(settings.metric.to_string())),
+            ("scale", Some(settings.scale.to_string())),
+            ("missing", Some(settings.missing.to_string())),
+            ("axis", Some(settings.axis.to_string())),
+            ("clusters", options.clusters.map(|clusters| clusters.to_string())),
+            ("height", options.height.map(|height| number(height, Digits::Exact))),
+            ("min-size", options.min_size.map(|size| size.to_string())),
+            ("summarize", options.summarize.map(|centres| centres.to_string())),
+            ("leaf order", options.optimal_ordering.then(|| "optimal".to_owned())),
+        ];
+        pairs.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    }
+
+    fn evidence(&self, document: &mut Document) {
+        let (mut table, chosen) = (self.evidence_table(), self.clustering.cut.clusters);
+        table.columns.extend([String::new(), String::new()]);
+        for (row, candidate) in table.rows.iter_mut().zip(&self.clustering.evidence.candidates) {
+            row.extend([
+                render::Cell::Bar(candidate.silhouette),
+                (candidate.clusters == chosen).then_some("chosen").into(),
+            ]);
+        }
+        document.heading("Number of clusters").table(table);
+    }
+
+    fn linkages(&self, document: &mut Document) {
+        let Some(table) = self.comparison_table() else { return };
+        document.heading("Linkages").table(table);
+        if let Some(sample) = self.comparison.as_ref().and_then(|comparison| comparison.sample) {
+            let (sample, leaves) = (count(sample as u64), count(self.tree().rows() as u64));
+            document.paragraph(format!(
+                "These trees and sizes are of a fixed sample of {sample} of the {leaves} leaves."
+            ));
+        }
+    }
+}

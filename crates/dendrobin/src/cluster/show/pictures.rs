@@ -1,0 +1,158 @@
+//! The dendrogram, the heatmap, and the pictures of the evidence and the profiles.
+
+use clusters::{Axis, Candidate, Distance, EXACT_ROWS};
+use hierarchy::Tree;
+use render::{
+    Dendrogram, Evidence, Heatmap, HeatmapSide, Merge, Picture, Profile, Profiles, Series,
+};
+
+use super::tables::statistics;
+use crate::cluster::fit::within;
+use crate::{Clustered, Error, Result, Run};
+
+fn merges(tree: &Tree) -> Vec<Merge> {
+    tree.merges()
+        .iter()
+        .map(|merge| Merge { left: merge.left, right: merge.right, height: merge.height })
+        .collect()
+}
+
+impl Clustered {
+    /// The tree and its cut.
+    pub fn dendrogram(&self) -> Picture {
+        self.with_dendrogram(|tree| tree.draw())
+    }
+
+    pub(super) fn with_dendrogram<T>(&self, draw: impl FnOnce(&Dendrogram) -> T) -> T {
+        let clustering = &self.clustering;
+        draw(&Dendrogram {
+            title: &self.title(),
+            axis: &format!(
+                "height ({} linkage, {})",
+                clustering.settings.linkage, clustering.settings.metric
+            ),
+            unit: self.unit(),
+            merges: &merges(self.tree()),
+            label: &|leaf| self.leaf_name(leaf),
+            clusters: &clustering.leaf_labels,
+            cut_height: clustering.options.height,
+            sizes: &clustering.leaf_sizes,
+        })
+    }
+
+    /// The scaled numbers in the order of the tree, with a second tree for the other side.
+    pub fn heatmap(&self, run: &Run) -> Result<Picture> {
+        let clustering = &self.clustering;
+        clustering.need_items()?;
+        let (points, settings) = (&clustering.items.points, &clustering.settings);
+        let cross = match points.columns() {
+            ..=EXACT_ROWS => within(run, |limits| clustering.cross_tree(limits))?,
+            _ => None,
+        };
+        let gower = settings.metric.takes_text() && settings.axis == Axis::Rows;
+        let drawn: Vec<usize> = (0..points.columns())
+            .filter(|&column| !(gower && clustering.features[column].text))
+            .collect();
+        if drawn.is_empty() {
+            return Err(Error::Data("a heatmap needs a numeric column".into()));
+        }
+        let shares = gower.then(|| self.shares_of_range(&drawn));
+        let (unit, label): (_, &dyn Fn(usize) -> String) = match settings.axis {
+            _ if settings.metric == Distance::Precomputed => ("rows", &|leaf| self.leaf_name(leaf)),
+            Axis::Rows => ("columns", &|at| clustering.features[drawn[at]].name.clone()),
+            Axis::Columns => ("rows", &|at| self.names.name(clustering.kept[at])),
+        };
+        let heatmap = Heatmap {
+            title: &self.title(),
+            key: if gower { "share of the column's range" } else { self.scaled_value() },
+            values: shares.as_deref().unwrap_or(points.values()),
+            rows: HeatmapSide {
+                len: points.rows(),
+                unit: if clustering.is_approximate() { "centres" } else { self.unit() },
+                merges: &merges(self.tree()),
+                label: &|leaf| self.leaf_name(leaf),
+            },
+            columns: HeatmapSide {
+                len: drawn.len(),
+                unit,
+                merges: &cross.as_ref().map(merges).unwrap_or_default(),
+                label,
+            },
+            clusters: &clustering.leaf_labels,
+        };
+        Ok(heatmap.draw())
+    }
+
+    /// The values of some columns as Gower's distance sees them.
+    fn shares_of_range(&self, columns: &[usize]) -> Vec<f64> {
+        let points = &self.clustering.items.points;
+        let range = |&column: &usize| {
+            points.iter().fold((f64::NAN, f64::NAN), |(low, high), row| {
+                (low.min(row[column]), high.max(row[column]))
+            })
+        };
+        let ranges: Vec<(f64, f64)> = columns.iter().map(range).collect();
+        let share = |value: f64, (low, high): (f64, f64)| {
+            (value - low) / (high - low).max(f64::MIN_POSITIVE)
+        };
+        points
+            .iter()
+            .flat_map(|row| {
+                columns.iter().zip(&ranges).map(move |(&column, &range)| share(row[column], range))
+            })
+            .collect()
+    }
+
+    /// The silhouette, the variance ratio and the height gap of each number of clusters.
+    pub fn evidence_picture(&self) -> Picture {
+        let candidates = &self.clustering.evidence.candidates;
+        let series = |name: &str, value: fn(&Candidate) -> f64| Series {
+            name: name.into(),
+            values: candidates.iter().map(value).collect(),
+        };
+        let sampled = self.clustering.evidence.sample.is_some();
+        let evidence = Evidence {
+            title: &self.marked("Evidence for the number of clusters"),
+            candidates: &candidates.iter().map(|candidate| candidate.clusters).collect::<Vec<_>>(),
+            chosen: Some(self.clustering.cut.clusters),
+            measures: &[
+                series(
+                    if sampled { "mean silhouette, of a sample" } else { "mean silhouette" },
+                    |c| c.silhouette,
+                ),
+                series("Calinski-Harabasz", |c| c.calinski_harabasz.unwrap_or(f64::NAN)),
+                series("height gap", |c| c.gap),
+            ],
+        };
+        evidence.draw()
+    }
+
+    /// The clusters' means, coloured by how far they lie from the mean of all rows.
+    pub fn profile_picture(&self) -> Picture {
+        let clustering = &self.clustering;
+        let usual = |(column, whole)| {
+            let [mean, _, deviation, ..] = statistics(whole);
+            Some((column, mean?, deviation?))
+        };
+        let numeric: Vec<(usize, f64, f64)> =
+            clustering.overall.iter().enumerate().filter_map(usual).collect();
+        let profiles = (0..).zip(&clustering.profiles).map(|(cluster, profile)| {
+            let (means, scores) = numeric
+                .iter()
+                .map(|&(column, usual, deviation)| {
+                    let mean = statistics(&profile.columns[column])[0].unwrap_or(f64::NAN);
+                    (mean, (mean - usual) / deviation)
+                })
+                .unzip();
+            Profile { cluster, size: profile.size as u64, means, scores }
+        });
+        let columns: Vec<String> =
+            numeric.iter().map(|&(column, ..)| clustering.columns[column].clone()).collect();
+        Profiles {
+            title: &self.marked("Cluster profiles"),
+            columns: &columns,
+            clusters: &profiles.collect::<Vec<_>>(),
+        }
+        .draw()
+    }
+}
