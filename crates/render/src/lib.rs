@@ -38,13 +38,14 @@ mod document;
 mod markup;
 mod number;
 mod picture;
+mod wrap;
 
 pub use document::{Block, Cell, Document, Table};
 pub use markup::harmless;
 pub use number::{Digits, count, number, percent};
 pub use picture::{
     Bin, BinChart, BinTarget, Dendrogram, Distribution, Drift, DriftShares, Evidence, Heatmap,
-    HeatmapSide, Merge, MovableCut, Period, Picture, Profile, Profiles, Series,
+    HeatmapSide, Merge, MovableCut, PSI_LIMITS, Period, Picture, Profile, Profiles, Series,
 };
 #[cfg(feature = "png")]
 pub use picture::{Png, PngError};

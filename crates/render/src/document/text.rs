@@ -1,12 +1,15 @@
 //! Documents as terminal text. Widths are counted in terminal cells, so Chinese lines up.
 
-use unicode_width::UnicodeWidthStr;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::table::{ColumnStyle, cell};
 use super::{Block, Cell, Document, Table, join_blocks};
 use crate::harmless;
+use crate::wrap::wrap;
 
 const BAR_CELLS: f64 = 12.0;
+/// A longer text in a table goes on in the next line, so that the numbers stay on the screen.
+const WIDEST_TEXT: f64 = 48.0;
 
 pub(super) fn document(document: &Document) -> String {
     let title = underlined(&document.title, "═");
@@ -50,8 +53,24 @@ fn pad(text: &str, width: usize, right: bool) -> String {
     if right { gap + text } else { text.to_owned() + &gap }
 }
 
+/// One row as several, where a text is too long for one.
+fn folded(row: &[Cell]) -> Vec<Vec<Cell>> {
+    let fold = |cell: &Cell| match cell {
+        Cell::Text(text) => wrap(text, WIDEST_TEXT, |c| c.width().unwrap_or(0) as f64)
+            .into_iter()
+            .map(Cell::Text)
+            .collect(),
+        _ => vec![cell.clone()],
+    };
+    let cells: Vec<Vec<Cell>> = row.iter().map(fold).collect();
+    let lines = cells.iter().map(Vec::len).fold(1, usize::max);
+    (0..lines).map(|line| cells.iter().map(|parts| cell(parts, line).clone()).collect()).collect()
+}
+
 fn table(table: &Table) -> Vec<String> {
-    let grid = Grid::new(table, |text| harmless(text).into_owned());
+    let rows = table.rows.iter().flat_map(|row| folded(row)).collect();
+    let table = Table { columns: table.columns.clone(), rows, total: table.total.clone() };
+    let grid = Grid::new(&table, |text| harmless(text).into_owned());
     let line = |cells: &Vec<String>| cells.join("  ").trim_end().to_owned();
     let mut lines: Vec<String> = grid.rows.iter().map(line).collect();
     let rule =

@@ -8,9 +8,15 @@ use super::scale::Scale;
 use super::{Picture, Series};
 use crate::{Digits, number};
 
-/// The usual reading of a PSI: where each band starts, its name and its colour.
-const BANDS: [(f64, &str, Colour); 3] =
-    [(0.0, "PSI under 0.1", FAINT), (0.1, "0.1 to 0.25", ORANGE), (0.25, "0.25 or more", RED)];
+/// By the usual rule of thumb, the PSI from which a shift is moderate, and from which it is large.
+pub const PSI_LIMITS: [f64; 2] = [0.1, 0.25];
+
+/// Where each band starts, its name and its colour.
+const BANDS: [(f64, &str, Colour); 3] = [
+    (0.0, "PSI under 0.1", FAINT),
+    (PSI_LIMITS[0], "0.1 to 0.25", ORANGE),
+    (PSI_LIMITS[1], "0.25 or more", RED),
+];
 
 fn psi_text(psi: f64) -> String {
     if psi.is_nan() { String::new() } else { number(psi, Digits::Decimals(3)) }

@@ -34,24 +34,6 @@ pub(super) fn widest(texts: impl IntoIterator<Item = impl AsRef<str>>) -> f64 {
     texts.into_iter().map(|text| width(text.as_ref())).fold(0.0, f64::max)
 }
 
-/// Breaks text at spaces, and inside a word only when the word alone is too long.
 pub(super) fn wrap(text: &str, room: f64) -> Vec<String> {
-    let mut lines = Vec::new();
-    let mut line = String::new();
-    let mut used = 0.0;
-    for word in harmless(text).split_inclusive(' ') {
-        let mut overflows = used + width(word.trim_end()) > room;
-        for c in word.chars() {
-            let advance = ems(c) * FONT_SIZE;
-            overflows |= c != ' ' && advance > 0.0 && used + advance > room;
-            if std::mem::take(&mut overflows) && !line.is_empty() {
-                lines.push(std::mem::take(&mut line).trim_end().to_owned());
-                used = 0.0;
-            }
-            line.push(c);
-            used += advance;
-        }
-    }
-    lines.extend(Some(line).filter(|line| !line.is_empty()));
-    lines
+    crate::wrap::wrap(text, room, |c| ems(c) * FONT_SIZE)
 }

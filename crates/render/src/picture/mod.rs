@@ -17,7 +17,7 @@ mod tree;
 
 pub use bins::{Bin, BinChart, BinTarget};
 pub use distribution::Distribution;
-pub use drift::{Drift, DriftShares, Period};
+pub use drift::{Drift, DriftShares, PSI_LIMITS, Period};
 pub use evidence::Evidence;
 pub use heatmap::{Heatmap, HeatmapSide};
 #[cfg(feature = "png")]

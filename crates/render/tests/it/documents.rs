@@ -128,3 +128,11 @@ fn a_long_page_gets_contents_but_a_fragment_has_no_ids() {
     assert!(document.html().contains(r#"<h2 id="section-6">part 5</h2>"#));
     assert!(!document.html_fragment().contains("id="));
 }
+
+#[test]
+fn long_text_in_a_terminal_table_goes_on_in_the_next_line() {
+    let mut table = Table::new(["bin", "rows"]);
+    table.row(["北京".repeat(13).into(), Cell::Count(7)]);
+    let text = Document::default().table(table).text();
+    assert!(text.ends_with(&format!("{}     7\n北京\n", "北京".repeat(12))), "{text}");
+}
