@@ -27,7 +27,7 @@ mod space;
 mod tree;
 mod work;
 
-pub use build::{Algorithm, Options, build};
+pub use build::{Algorithm, Options, build, counts};
 pub use error::{Error, Result};
 pub use linkage::Linkage;
 pub use metric::Metric;
@@ -35,4 +35,4 @@ pub use points::Points;
 pub use replay::{Distances, Replay, Step, Update, replay};
 pub use space::{Measure, Neighbour, Space};
 pub use tree::{Merge, Tree};
-pub use work::Progress;
+pub use work::{Progress, Work};

@@ -19,8 +19,8 @@ const BETWEEN_REPORTS: u64 = 5_000_000;
 /// The unit in which shares of the job are counted.
 const WHOLE: f64 = (1_u64 << 60) as f64;
 
-/// One running job.
-pub(crate) struct Work<'a> {
+/// One running job: it shares steps between threads where that pays, reports, and stops when told.
+pub struct Work<'a> {
     progress: Progress<'a>,
     effort: AtomicU64,
     done: AtomicU64,
@@ -28,7 +28,8 @@ pub(crate) struct Work<'a> {
 }
 
 impl<'a> Work<'a> {
-    pub(crate) fn new(progress: Progress<'a>) -> Self {
+    /// Starts a job.
+    pub fn new(progress: Progress<'a>) -> Self {
         Self { progress, effort: 0.into(), done: 0.into(), cancelled: false.into() }
     }
 
@@ -57,9 +58,9 @@ impl<'a> Work<'a> {
         Ok(())
     }
 
-    /// Runs `task` on each item, on several threads if `effort` an item makes that worthwhile. The
+    /// Runs `task` on each item, on several threads if `effort`, in rough nanoseconds an item, makes that worthwhile. The
     /// items together are `share` of the job.
-    pub(crate) fn each<T: Send>(
+    pub fn each<T: Send>(
         &self,
         items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
         effort: usize,

@@ -159,8 +159,8 @@ trait Clusters {
     fn merge(&mut self, pairs: &mut [Link], work: &Work) -> Result<()>;
 }
 
-/// How many rows each row counts as.
-pub(crate) fn counts(weights: Option<&[f64]>, rows: usize) -> Result<Vec<f64>> {
+/// How many rows each row counts as, by the rule of [`Options::weights`].
+pub fn counts(weights: Option<&[f64]>, rows: usize) -> Result<Vec<f64>> {
     let Some(weights) = weights else { return Ok(vec![1.0; rows]) };
     Error::check_length("weights", rows, weights.len())?;
     if let Some(row) = weights.iter().position(|&weight| !(weight > 0.0 && weight <= 1e30)) {

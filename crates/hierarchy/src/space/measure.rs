@@ -14,13 +14,10 @@ pub struct Measure {
     metric: Metric,
     pairwise: bool,
     /// What is subtracted from each column, under seuclidean, mahalanobis and Gower.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     centres: Vec<f64>,
     /// What each column is then divided by. A Gower column of category codes has none.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     spreads: Vec<Option<f64>>,
     /// Under mahalanobis, the rows of the Cholesky factor of the columns' correlations.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     cholesky: Vec<Vec<f64>>,
 }
 

@@ -151,7 +151,7 @@ impl<'a> Space<'a> {
     }
 
     /// The error for two rows whose distance is not finite.
-    pub(crate) fn undefined(&self, i: usize, j: usize) -> Error {
+    pub fn undefined(&self, i: usize, j: usize) -> Error {
         let Source::Rows(Rows { points, measure, kernel, .. }) = &self.source else {
             return Error::Overflow;
         };

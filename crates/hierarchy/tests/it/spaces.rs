@@ -130,8 +130,8 @@ fn a_saved_measure_measures_alike_and_a_damaged_one_is_refused() {
         assert_eq!(nearest(&stored, &rows)[20].unwrap().distance, expected);
     }
     for damaged in [
-        r#"{"metric": "seuclidean", "pairwise": false, "centres": [0, 0, 0], "spreads": [1, 0, 1]}"#,
-        r#"{"metric": "gower", "pairwise": true, "centres": [0], "spreads": [1]}"#,
+        r#"{"metric": "seuclidean", "pairwise": false, "centres": [0, 0, 0], "spreads": [1, 0, 1], "cholesky": []}"#,
+        r#"{"metric": "gower", "pairwise": true, "centres": [0], "spreads": [1], "cholesky": []}"#,
         r#"{"metric": "mahalanobis", "pairwise": false, "centres": [0, 0, 0], "spreads": [1, 1, 1], "cholesky": [[1], [1], [1]]}"#,
     ] {
         assert_eq!(
