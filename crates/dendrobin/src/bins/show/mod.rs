@@ -1,56 +1,138 @@
-//! Bins as tables, pictures, working and reports.
+//! Bins as tables, pictures, working and reports. Every figure is read from the model.
 
-use render::{Cell, Document, Picture, Table};
+mod chimerge;
+mod drift;
+mod layout;
+mod pictures;
+mod report;
+mod steps;
+mod tables;
 
-use super::{BinModel, DriftReport};
+use binning::{Bin, BinKind, ColumnKind, Method, Outcome};
+use render::{Digits, Document, count, number, percent};
+
+use super::{BinColumn, BinModel};
 
 impl BinModel {
-    /// The ranking and each column's table, for a terminal.
+    /// The ranking and each column's table, for a terminal. The notices are left out.
     pub fn document(&self) -> Document {
         let mut document = Document::default();
-        for column in &self.columns {
-            let mut table = Table::new(["bin", "rows"]);
-            table.rows.extend(
-                column
-                    .table()
-                    .bins
-                    .iter()
-                    .map(|bin| vec![bin.label.as_str().into(), Cell::Count(bin.rows)]),
-            );
-            document.heading(&column.name).table(table);
+        document.paragraph(self.introduction());
+        if self.columns.len() > 1 {
+            document.table(self.summary());
+        }
+        for column in self.ranked() {
+            document.heading(&column.name).paragraph(column.description());
+            self.add_table(&mut document, column);
         }
         document
     }
 
-    /// The working of each column's fit.
-    pub fn steps(&self) -> Document {
-        self.document()
+    /// The strongest column first, or fitted order if the target gives no measure of strength.
+    fn ranked(&self) -> Vec<&BinColumn> {
+        let mut columns: Vec<&BinColumn> = self.columns.iter().collect();
+        columns.sort_by(|a, b| b.strength().total_cmp(&a.strength()));
+        columns
     }
 
-    /// What a validator asks for.
-    pub fn report(&self) -> Document {
-        self.document()
+    /// The names of the non-event and the event.
+    fn two_classes(&self) -> Option<[&str; 2]> {
+        let Outcome::Classes { names, event: Some(event) } = &self.outcome else { return None };
+        Some([&names[1 - event.class], &names[event.class]])
     }
 
-    /// Each column's chart.
-    pub fn picture(&self) -> Picture {
-        Picture::sheet(&[])
+    fn introduction(&self) -> String {
+        let weighted = self.weights.as_ref().map(|name| format!(", weighted by {name}"));
+        let target = self.target().unwrap_or_default();
+        let about_target = match &self.outcome {
+            Outcome::None => String::new(),
+            Outcome::Numeric => format!(" The target, {target}, is numeric."),
+            Outcome::Classes { names, event: None } => {
+                format!(" The target, {target}, has {} classes.", names.len())
+            }
+            Outcome::Classes { names, event: Some(event) } => format!(
+                " The event is {target} = {} ({}), with a rate of {}.",
+                names[event.class],
+                event.reason,
+                percent(self.columns[0].overall_rate())
+            ),
+        };
+        format!("{}{}.{about_target}", counted(self.rows, "row"), weighted.unwrap_or_default())
     }
 }
 
-impl DriftReport {
-    /// The PSI and each column's table, for a terminal.
-    pub fn document(&self) -> Document {
-        Document::default()
+impl BinColumn {
+    fn strength(&self) -> f64 {
+        self.table().iv.or(self.table().explained).unwrap_or(0.0)
     }
 
-    /// Every table and picture.
-    pub fn report(&self) -> Document {
-        self.document()
+    fn regular(&self) -> impl Iterator<Item = &Bin> {
+        self.table().bins.iter().filter(|bin| bin.kind == BinKind::Regular)
     }
 
-    /// The PSI of each column.
-    pub fn picture(&self) -> Picture {
-        Picture::sheet(&[])
+    /// The event rate, or the target's mean, over all bins.
+    fn overall_rate(&self) -> f64 {
+        self.table().bins.iter().filter_map(|bin| Some(bin.share * bin.rate?)).sum()
+    }
+
+    /// How the bins came about.
+    fn origin(&self) -> &'static str {
+        match self.table().method {
+            None if self.edits.is_empty() => "cut by hand",
+            None => "edited by hand",
+            Some(method) if !method.is_supervised() && self.bins().kind() == ColumnKind::Text => {
+                "commonest values"
+            }
+            Some(Method::EqualWidth) => "equal-width",
+            Some(Method::EqualFrequency) => "equal-frequency",
+            Some(Method::Kmeans) => "k-means",
+            Some(Method::Chimerge) => "ChiMerge",
+            Some(Method::Mdlp) => "MDLP",
+            Some(Method::Optimal) => "optimal",
+        }
+    }
+
+    /// Such as `5 bins, optimal, IV 0.3142`.
+    fn description(&self) -> String {
+        let (table, regular) = (self.table(), self.regular().count());
+        let parts = [
+            Some(counted(
+                regular as u64,
+                if regular < table.bins.len() { "regular bin" } else { "bin" },
+            )),
+            Some(self.origin().to_owned()),
+            table.iv.map(|iv| format!("IV {}", decimals(iv))),
+            table.explained.map(|share| format!("{} of the variance explained", percent(share))),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
+fn counted(things: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(things), if things == 1 { "" } else { "s" })
+}
+
+/// The digits of an IV, a WoE, a PSI or a chi-square.
+const DECIMALS: Digits = Digits::Decimals(4);
+
+fn decimals(value: f64) -> String {
+    number(value, DECIMALS)
+}
+
+fn rule_labels(rule: &binning::Rule) -> Vec<String> {
+    match rule {
+        binning::Rule::Text { groups } => groups.iter().map(|group| group.join(", ")).collect(),
+        binning::Rule::Numbers { cuts, closed } => {
+            let (open, close) =
+                if *closed == binning::Closed::Left { ('[', ')') } else { ('(', ']') };
+            let starts = cuts.iter().map(|cut| format!("{open}{cut}"));
+            let ends = cuts.iter().map(|cut| format!("{cut}{close}")).chain(["inf)".to_owned()]);
+            ["(-inf".to_owned()]
+                .into_iter()
+                .chain(starts)
+                .zip(ends)
+                .map(|(start, end)| start + ", " + &end)
+                .collect()
+        }
     }
 }

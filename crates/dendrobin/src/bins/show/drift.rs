@@ -1,0 +1,244 @@
+//! Drift as tables, pictures and a report.
+
+use binning::{BinKind, Drift, DriftBin};
+use render::{Cell, Document, DriftShares, PSI_LIMITS, Period, Picture, Series, Table, count};
+
+use super::counted;
+use super::layout::{Layout, fixed};
+use crate::{ColumnDrift, DriftReport, Result};
+
+const ALL_ROWS: &str = "new rows";
+
+impl DriftReport {
+    /// A row for each column, the highest PSI first.
+    pub fn summary(&self) -> Table {
+        let worst = |column: &ColumnDrift| {
+            let periods = self
+                .periods
+                .iter()
+                .zip(&column.periods)
+                .map(|(name, drift)| (name.clone(), drift.psi));
+            periods.min_by(|a, b| b.1.total_cmp(&a.1))
+        };
+        Layout::new(&self.ranked())
+            .column("column", |column| column.name.clone())
+            .column("psi", |column| fixed(column.overall.psi))
+            .column("", |column| Cell::Bar(column.overall.psi))
+            .column("shift", |column| {
+                ["small", "moderate", "large"]
+                    [PSI_LIMITS.partition_point(|&limit| limit <= column.overall.psi)]
+            })
+            .column("fitted iv", |column| column.fitted_iv.map(fixed))
+            .column("iv", |column| column.overall.table.iv.map(fixed))
+            .column("worst period", |column| worst(column).map(|(name, _)| name))
+            .column("worst psi", |column| worst(column).map(|(_, psi)| fixed(psi)))
+            .finish()
+    }
+
+    /// One column's bins, as fitted and in all the new rows.
+    pub fn table(&self, column: &str) -> Result<Table> {
+        Ok(self.find(column)?.table())
+    }
+
+    /// One column in each period: the rows, the PSI, the IV and the share of each bin.
+    pub fn by_period(&self, column: &str) -> Result<Table> {
+        Ok(self.shares(self.find(column)?))
+    }
+
+    /// The PSI and each column's tables, for a terminal. The notices are left out.
+    pub fn document(&self) -> Document {
+        let mut document = Document::default();
+        document.paragraph(self.introduction()).table(self.summary());
+        for column in self.ranked() {
+            self.add_tables(document.heading(&column.name), column);
+        }
+        document
+    }
+
+    /// Every table and picture.
+    pub fn report(&self) -> Document {
+        let mut report = Document::new("Drift");
+        report.paragraph(self.introduction()).table(self.summary());
+        if !self.periods.is_empty() {
+            report.picture(self.psi_picture());
+        }
+        let [moderate, large] = PSI_LIMITS;
+        report.heading("Settings").settings([
+            ("dendrobin", env!("CARGO_PKG_VERSION").to_owned()),
+            ("new rows", count(self.rows)),
+            (
+                "psi",
+                "The sum over all bins of (share - fitted share) × ln(share / fitted share)."
+                    .to_owned(),
+            ),
+            (
+                "shift",
+                format!(
+                    "By a rule of thumb, moderate from a PSI of {moderate} and large from {large}."
+                ),
+            ),
+        ]);
+        if !self.notices.is_empty() {
+            self.notices.iter().fold(report.heading("Notices"), Document::notice);
+        }
+        for column in self.ranked() {
+            self.add_tables(
+                report.heading(&column.name).picture(self.shares_picture(column)),
+                column,
+            );
+        }
+        report
+    }
+
+    /// The PSI of each column in each period or, for one column alone, the shares of its bins.
+    pub fn picture(&self) -> Picture {
+        match &self.columns[..] {
+            [column] => self.shares_picture(column),
+            _ => self.psi_picture(),
+        }
+    }
+
+    fn find(&self, name: &str) -> Result<&ColumnDrift> {
+        Ok(&self.columns
+            [table::find_name(self.columns.iter().map(|column| column.name.as_str()), name)?])
+    }
+
+    fn ranked(&self) -> Vec<&ColumnDrift> {
+        let mut columns: Vec<&ColumnDrift> = self.columns.iter().collect();
+        columns.sort_by(|a, b| b.overall.psi.total_cmp(&a.overall.psi));
+        columns
+    }
+
+    fn introduction(&self) -> String {
+        let periods = self
+            .by
+            .as_ref()
+            .map(|by| format!(", in {} of {by}", counted(self.periods.len() as u64, "period")));
+        format!(
+            "{} against the fitted ones{}.",
+            counted(self.rows, "new row"),
+            periods.unwrap_or_default()
+        )
+    }
+
+    fn add_tables(&self, out: &mut Document, column: &ColumnDrift) {
+        out.table(column.table());
+        if column.overall.bins.iter().any(|bin| bin.marked) {
+            out.paragraph(
+                "Floored: the bin is empty on one side, where its share counts as 0.0001.",
+            );
+        }
+        if !self.periods.is_empty() {
+            out.paragraph("The share of each bin, by period:").table(self.shares(column));
+        }
+        if column.periods.iter().any(|period| period.table.iv.is_some()) {
+            let periods = self.periods_of(column);
+            let mut layout = Layout::new(&periods);
+            layout.column("period", |(name, _)| name.as_str());
+            for bin in &column.overall.bins {
+                layout.column(&header(bin), |(_, drift)| same_bin(drift, bin)?.woe.map(fixed));
+            }
+            out.paragraph("The WoE of each bin, by period:").table(layout.finish());
+        }
+    }
+
+    fn periods_of<'a>(&'a self, column: &'a ColumnDrift) -> Vec<(&'a String, &'a Drift)> {
+        self.periods.iter().zip(&column.periods).collect()
+    }
+
+    fn shares(&self, column: &ColumnDrift) -> Table {
+        let periods = self.periods_of(column);
+        let mut layout = Layout::new(&periods);
+        layout
+            .column("period", |(name, _)| name.as_str())
+            .column("rows", |(_, drift)| Cell::Count(rows(drift)))
+            .column("psi", |(_, drift)| fixed(drift.psi))
+            .column("iv", |(_, drift)| drift.table.iv.map(fixed));
+        for bin in &column.overall.bins {
+            layout.column(&header(bin), |(_, drift)| Cell::Percent(share(drift, bin)));
+        }
+        layout.finish()
+    }
+
+    fn psi_picture(&self) -> Picture {
+        let series = |column: &ColumnDrift| Series {
+            name: column.name.clone(),
+            values: column.periods.iter().chain([&column.overall]).map(|drift| drift.psi).collect(),
+        };
+        let columns: Vec<Series> = self.ranked().into_iter().map(series).collect();
+        let last = if self.periods.is_empty() { ALL_ROWS } else { "all" };
+        let periods = [&self.periods[..], &[last.to_owned()]].concat();
+        let by = self.by.as_ref().map(|by| format!(", by {by}")).unwrap_or_default();
+        render::Drift {
+            title: &format!("PSI against the fitted rows{by}"),
+            periods: &periods,
+            columns: &columns,
+        }
+        .draw()
+    }
+
+    fn shares_picture(&self, column: &ColumnDrift) -> Picture {
+        let bins = &column.overall.bins;
+        let period = |name: &str, drift: &Drift| Period {
+            name: name.to_owned(),
+            shares: bins.iter().map(|bin| share(drift, bin)).collect(),
+            psi: Some(drift.psi),
+        };
+        let fitted = Period {
+            name: "fitted".to_owned(),
+            shares: bins.iter().map(|bin| bin.fitted_share).collect(),
+            psi: None,
+        };
+        let mut periods = vec![fitted, period(ALL_ROWS, &column.overall)];
+        periods
+            .extend(self.periods_of(column).into_iter().map(|(name, drift)| period(name, drift)));
+        DriftShares {
+            title: &column.name,
+            bins: &bins.iter().map(|bin| bin.label.clone()).collect::<Vec<_>>(),
+            regular: bins.iter().filter(|bin| bin.kind == BinKind::Regular).count(),
+            periods: &periods,
+        }
+        .draw()
+    }
+}
+
+impl ColumnDrift {
+    fn table(&self) -> Table {
+        let drift = &self.overall;
+        Layout::new(&drift.bins)
+            .column("index", |bin| Cell::Index(bin.index.into()))
+            .column_with_total("bin", |bin| bin.label.clone(), "all")
+            .column_with_total("rows", |bin| Cell::Count(bin.rows), Cell::Count(rows(drift)))
+            .column("fitted share", |bin| Cell::Percent(bin.fitted_share))
+            .column("share", |bin| Cell::Percent(bin.share))
+            .column("", |bin| Cell::Bar(bin.share - bin.fitted_share))
+            .column_with_total("psi", |bin| fixed(bin.psi), fixed(drift.psi))
+            .column("rate", |bin| {
+                drift.table.iv.and(drift.table.bin(bin.index)?.rate).map(Cell::Percent)
+            })
+            .column("target mean", |bin| {
+                drift.table.explained.and(drift.table.bin(bin.index)?.rate)
+            })
+            .column("fitted woe", |bin| bin.fitted_woe.map(fixed))
+            .column("woe", |bin| bin.woe.map(fixed))
+            .column("note", |bin| bin.marked.then_some("floored"))
+            .finish()
+    }
+}
+
+fn rows(drift: &Drift) -> u64 {
+    drift.bins.iter().map(|bin| bin.rows).sum()
+}
+
+/// A period lists the missing and unseen bins only if it, or the fit, has rows in them.
+fn same_bin<'a>(drift: &'a Drift, bin: &DriftBin) -> Option<&'a DriftBin> {
+    drift.bins.iter().find(|other| other.index == bin.index)
+}
+
+fn share(drift: &Drift, bin: &DriftBin) -> f64 {
+    same_bin(drift, bin).map_or(0.0, |bin| bin.share)
+}
+
+fn header(bin: &DriftBin) -> String {
+    if bin.index < 0 { bin.kind.to_string() } else { format!("bin {}", bin.index) }
+}

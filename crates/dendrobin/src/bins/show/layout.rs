@@ -1,0 +1,77 @@
+//! Builds a table a column at a time, so that a header stands beside the rule for its cells.
+
+use render::{Cell, Digits, Table};
+
+use super::DECIMALS;
+
+/// A table with a row for each item.
+pub(super) struct Layout<'a, T> {
+    items: &'a [T],
+    table: Table,
+}
+
+impl<'a, T> Layout<'a, T> {
+    pub(super) fn new(items: &'a [T]) -> Self {
+        Self { items, table: Table { rows: vec![Vec::new(); items.len()], ..Table::default() } }
+    }
+
+    /// Adds a column, unless all its cells are empty.
+    pub(super) fn column<C: Into<Cell>>(
+        &mut self,
+        name: &str,
+        cell: impl Fn(&T) -> C,
+    ) -> &mut Self {
+        self.column_with_total(name, cell, Cell::Empty)
+    }
+
+    pub(super) fn column_with_total<C: Into<Cell>>(
+        &mut self,
+        name: &str,
+        cell: impl Fn(&T) -> C,
+        total: impl Into<Cell>,
+    ) -> &mut Self {
+        let cells: Vec<Cell> = self.items.iter().map(|item| cell(item).into()).collect();
+        if cells.iter().any(|cell| *cell != Cell::Empty) {
+            self.table.columns.push(name.to_owned());
+            self.table.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+            self.table.total.push(total.into());
+        }
+        self
+    }
+
+    pub(super) fn finish(&mut self) -> Table {
+        let mut table = std::mem::take(&mut self.table);
+        if table.total.iter().all(|cell| *cell == Cell::Empty) {
+            table.total.clear();
+        }
+        table
+    }
+}
+
+pub(super) fn fixed(value: f64) -> Cell {
+    Cell::Number(value, DECIMALS)
+}
+
+pub(super) fn exact(value: f64) -> Cell {
+    Cell::Number(value, Digits::Exact)
+}
+
+/// Rows, or a weight that need not be whole.
+pub(super) fn amount(weight: f64) -> Cell {
+    if weight.fract() == 0.0 { Cell::Count(weight as u64) } else { Cell::fixed(weight, 2) }
+}
+
+/// A p-value never reads as 0.0000.
+pub(super) fn p_value(p: f64) -> Cell {
+    if p < 0.0001 { Cell::Number(p, Digits::Significant(1)) } else { fixed(p) }
+}
+
+/// Enough digits to tell the mean of values from `min` to `max` from its ends.
+pub(super) fn digits_within(min: f64, max: f64) -> Digits {
+    let shared = (min.abs().max(max.abs()) / (max - min)).log10();
+    if max > min {
+        Digits::Significant(4 + shared.clamp(0.0, 12.0) as usize)
+    } else {
+        Digits::Exact
+    }
+}

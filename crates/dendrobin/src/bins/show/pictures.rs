@@ -1,0 +1,96 @@
+//! Each column's chart.
+
+use binning::{BinKind, ColumnKind, Outcome};
+use render::{BinChart, BinTarget, Distribution, Picture};
+
+use super::{BinColumn, BinModel, counted};
+
+impl BinModel {
+    /// Each column's chart, in the ranking's order. Without a target, a column of numbers is drawn
+    /// as its distribution with the cuts if the fit kept one ([`binning::Extras::histogram`]).
+    pub fn picture(&self) -> Picture {
+        Picture::sheet(
+            &self.ranked().into_iter().map(|column| self.picture_of(column)).collect::<Vec<_>>(),
+        )
+    }
+
+    pub(super) fn picture_of(&self, column: &BinColumn) -> Picture {
+        let title = format!("{}: {}", column.name, column.description());
+        let unit = if self.weights.is_some() { "weight" } else { "rows" };
+        match &column.table().histogram {
+            Some(histogram) if self.target.is_none() => {
+                let apart = column
+                    .table()
+                    .bins
+                    .iter()
+                    .filter(|bin| bin.kind != BinKind::Regular && bin.rows > 0);
+                let apart: Vec<String> = apart
+                    .map(|bin| format!("{} ({})", bin.label, counted(bin.rows, "row")))
+                    .collect();
+                let note = if apart.is_empty() {
+                    String::new()
+                } else {
+                    format!("Not drawn: {}.", apart.join(", "))
+                };
+                let (edges, counts, cuts) =
+                    (&histogram.edges, &histogram.weights, column.bins().cuts());
+                Distribution { title: &title, unit, edges, counts, cuts, note: &note }.draw()
+            }
+            _ => {
+                // A code declared for the whole table has an empty bin in most columns.
+                let held = column
+                    .table()
+                    .bins
+                    .iter()
+                    .filter(|bin| bin.kind == BinKind::Regular || bin.rows > 0);
+                let bins: Vec<render::Bin> = held.map(|bin| self.chart_row(bin)).collect();
+                let ordered = column.bins().kind() == ColumnKind::Numbers;
+                BinChart {
+                    title: &title,
+                    unit,
+                    bins: &bins,
+                    ordered,
+                    target: &self.chart_target(column),
+                }
+                .draw()
+            }
+        }
+    }
+
+    fn chart_row(&self, bin: &binning::Bin) -> render::Bin {
+        let counts = match &self.outcome {
+            Outcome::Classes { event: Some(event), .. } => {
+                vec![bin.classes[1 - event.class], bin.classes[event.class]]
+            }
+            Outcome::Classes { .. } => bin.classes.clone(),
+            _ => vec![bin.weight],
+        };
+        let label = if bin.kind == BinKind::Special {
+            format!("special {}", bin.label)
+        } else {
+            bin.label.clone()
+        };
+        render::Bin {
+            label,
+            apart: bin.kind != BinKind::Regular,
+            counts,
+            mean: bin.rate,
+            woe: bin.woe,
+        }
+    }
+
+    fn chart_target(&self, column: &BinColumn) -> BinTarget {
+        let target = self.target().unwrap_or_default();
+        let named = |class: &str| format!("{target} = {class}");
+        match (&self.outcome, self.two_classes()) {
+            (_, Some(classes)) => {
+                BinTarget::Binary { classes: classes.map(named), rate: column.overall_rate() }
+            }
+            (Outcome::Classes { .. }, _) => BinTarget::Classes(self.class_headers()),
+            (Outcome::Numeric, _) => {
+                BinTarget::Numeric { name: target.to_owned(), mean: column.overall_rate() }
+            }
+            (Outcome::None, _) => BinTarget::None,
+        }
+    }
+}

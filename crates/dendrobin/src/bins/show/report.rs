@@ -1,0 +1,175 @@
+//! What a validator asks for: the ranking, the settings, the notices, the redundant groups, every column.
+
+use binning::{Closed, Method, Options, Outcome, Rule};
+use render::{Document, Table, count};
+
+use super::layout::{Layout, fixed};
+use super::{BinColumn, BinModel};
+
+/// A bin of more categories than this has them listed under its table, as its label may not name all.
+const FEW_CATEGORIES: usize = 8;
+const MOST_CATEGORIES: usize = 500;
+
+type Setting = (&'static str, String);
+
+impl BinModel {
+    /// The ranking, the settings, the notices, the redundant groups and every column's chart and table.
+    pub fn report(&self) -> Document {
+        let mut report = Document::new(
+            self.target().map_or("Bins".to_owned(), |target| format!("Bins for {target}")),
+        );
+        report.paragraph(self.introduction()).table(self.summary());
+
+        let limits: Vec<_> = self.ranked().iter().map(|column| limits(&column.options)).collect();
+        let shared: Vec<Setting> = limits[0]
+            .iter()
+            .filter(|limit| limits.iter().all(|own| own.contains(limit)))
+            .cloned()
+            .collect();
+        report.heading("Settings").settings(self.settings().chain(shared.iter().cloned()));
+        let notices = self.notices();
+        if !notices.is_empty() {
+            notices.into_iter().fold(report.heading("Notices"), Document::notice);
+        }
+        self.add_redundancy(&mut report);
+        for (column, mut own) in self.ranked().into_iter().zip(limits) {
+            report.heading(&column.name).picture(self.picture_of(column));
+            self.add_table(&mut report, column);
+            add_categories(&mut report, column);
+            own.retain(|limit| !shared.contains(limit));
+            if !own.is_empty() {
+                report.settings(own);
+            }
+            column.notices.iter().map(ToString::to_string).fold(&mut report, Document::notice);
+        }
+        if self.target.is_some() {
+            report.heading("Terms").settings(self.terms());
+        }
+        report
+    }
+
+    fn settings(&self) -> impl Iterator<Item = Setting> {
+        present([
+            ("dendrobin", Some(env!("CARGO_PKG_VERSION").to_owned())),
+            ("rows", Some(count(self.rows))),
+            ("target", self.target.clone()),
+            ("event", self.two_classes().map(|[_, event]| event.to_owned())),
+            ("weights", self.weights.clone()),
+            ("encode", Some(self.encode.to_string())),
+            ("max-correlation", self.max_correlation.map(|limit| limit.to_string())),
+        ])
+    }
+
+    fn add_redundancy(&self, report: &mut Document) {
+        let Some(limit) = self.max_correlation else { return };
+        report.heading("Redundant groups");
+        let groups = self.redundant_groups();
+        if groups.rows.is_empty() {
+            report.paragraph(format!("No column is redundant at a WoE correlation of {limit}."));
+        } else {
+            let rule = format!(
+                "In each group the WoE values are correlated above {limit}. The column with the highest IV is the one to keep."
+            );
+            report.paragraph(rule).table(groups);
+        }
+    }
+
+    fn redundant_groups(&self) -> Table {
+        let ranked = self.ranked();
+        let pairs = ranked.iter().flat_map(|&best| {
+            let repeats = ranked.iter().filter_map(move |&column| {
+                let redundancy =
+                    column.redundancy().filter(|redundancy| redundancy.with == best.name)?;
+                Some((best, column, redundancy.correlation))
+            });
+            repeats.collect::<Vec<_>>()
+        });
+        Layout::new(&pairs.collect::<Vec<_>>())
+            .column("keep", |(best, ..)| best.name.clone())
+            .column("its iv", |(best, ..)| fixed(best.strength()))
+            .column("redundant", |(_, column, _)| column.name.clone())
+            .column("iv", |(_, column, _)| fixed(column.strength()))
+            .column("correlation", |&(.., correlation)| fixed(correlation))
+            .finish()
+    }
+
+    fn terms(&self) -> Vec<(&'static str, &'static str)> {
+        let mut terms = match self.outcome {
+            Outcome::Classes { event: Some(_), .. } => vec![
+                (
+                    "woe",
+                    "Weight of evidence: ln(share of non-events / share of events). Above 0, events are rarer than in all rows.",
+                ),
+                (
+                    "iv",
+                    "Information value: the sum over the bins of (share of non-events - share of events) × WoE.",
+                ),
+                ("gini", "2 AUC - 1, with the bins ranked by their event rates."),
+                (
+                    "ks",
+                    "The widest gap between the cumulative shares of events and non-events, in that ranking.",
+                ),
+            ],
+            Outcome::Numeric => vec![(
+                "explained",
+                "The share of the target's variance that lies between the bins.",
+            )],
+            _ => Vec::new(),
+        };
+        terms.push(("chi2 next, p next", "The test of a bin against the next. It is made on the rows that chose the cuts, so p is optimistic."));
+        terms
+    }
+}
+
+fn present(
+    settings: impl IntoIterator<Item = (&'static str, Option<String>)>,
+) -> impl Iterator<Item = Setting> {
+    settings.into_iter().filter_map(|(name, value)| Some((name, value?)))
+}
+
+/// The options that bear on one column's fit, under the names that set them.
+pub(super) fn limits(options: &Options) -> Vec<Setting> {
+    let joined = |items: Vec<String>| (!items.is_empty()).then(|| items.join(", "));
+    let supervised = options.method.is_some_and(Method::is_supervised);
+    let sides = if options.closed == Closed::Left { "left: [a, b)" } else { "right: (a, b]" };
+    let fitted = present([
+        ("method", options.method.map(|method| method.to_string())),
+        (
+            "bins",
+            options.bins.map(|bins| format!("{}{bins}", if supervised { "at most " } else { "" })),
+        ),
+        (
+            "prebins",
+            options.prebins.map(|prebins| match prebins {
+                binning::Prebins::All => "each distinct value".to_owned(),
+                binning::Prebins::Count(count) => {
+                    format!("at most {count}, {}", options.prebin_method)
+                }
+            }),
+        ),
+        ("min-share", options.min_share.map(|share| share.to_string())),
+        ("trend", options.trend.map(|trend| trend.to_string())),
+        ("alpha", options.alpha.map(|alpha| alpha.to_string())),
+        ("zero-counts", supervised.then(|| options.zero_counts.to_string())),
+    ]);
+    let always = present([
+        ("cuts", options.cuts.as_ref().map(|_| "given by hand".to_owned())),
+        ("closed", Some(sides.to_owned())),
+        ("special", joined(options.special.iter().map(ToString::to_string).collect())),
+    ]);
+    fitted.filter(|_| options.cuts.is_none()).chain(always).collect()
+}
+
+fn add_categories(report: &mut Document, column: &BinColumn) {
+    let Rule::Text { groups } = column.bins().rule() else { return };
+    for (index, group) in
+        groups.iter().enumerate().filter(|(_, group)| group.len() > FEW_CATEGORIES)
+    {
+        let (listed, rest) = group.split_at(group.len().min(MOST_CATEGORIES));
+        let more = match rest.len() {
+            0 => String::new(),
+            more => format!(" and {} more, which the model file lists", count(more as u64)),
+        };
+        report.paragraph(format!("Bin {index} holds {}{more}.", listed.join(", ")));
+    }
+}
