@@ -155,6 +155,7 @@ pub(crate) fn strength(
     notices: &mut Vec<Notice>,
 ) {
     let table = &binned.table;
+    notices.extend((searched > 1 && binned.bins.regular() == 1).then_some(Notice::NoCut));
     let filled = table.bins.iter().filter(|bin| bin.rows > 0).count();
     let Some((iv, evidence)) =
         table.iv.zip(Evidence::new(scale, &counts.total())).filter(|_| filled > 1)

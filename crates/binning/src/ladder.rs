@@ -27,10 +27,14 @@ pub(crate) struct Ladder {
 
 impl Ladder {
     pub(crate) fn new(outline: Outline, unit: u64) -> Self {
-        let (grid, (least, greatest)) = (outline.grid, outline.range);
-        let low = grid.keys.iter().map(|&key| key.max(least)).collect();
-        let high = grid.keys.iter().map(|&key| grid.end(key).min(greatest)).collect();
-        Ladder::of(low, high, grid.counts.iter().map(|cell| cell[0]), unit, outline.infinite)
+        let (low, high) = outline.grid.keys.iter().map(|&key| outline.bounds(key)).unzip();
+        Ladder::of(
+            low,
+            high,
+            outline.grid.counts.iter().map(|cell| cell[0]),
+            unit,
+            outline.infinite,
+        )
     }
 
     /// From every distinct value.
@@ -50,7 +54,7 @@ impl Ladder {
         )
     }
 
-    pub(crate) fn of(
+    fn of(
         low: Vec<u64>,
         high: Vec<u64>,
         weights: impl Iterator<Item = u64>,

@@ -4,7 +4,7 @@
 //! value gives a start, and a fixed number of branch-free halvings finish. Cost: O(1) a value unless
 //! the edges crowd into one cell of the table, and never more than O(log edges).
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, prelude::*};
 
 use crate::Closed;
 
@@ -14,8 +14,12 @@ pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     dispatch!(Level::new(), _ => work())
 }
 
-/// The values located at a time. Their indexes stay in registers.
-const LANES: usize = 32;
+/// The rows handled at a time, so that their scratch stays in the first-level cache.
+pub(crate) const CHUNK: usize = 512;
+/// So many vectors meet each edge while it is in a register.
+const VECTORS: usize = 4;
+/// A whole number of [`VECTORS`] on any processor.
+const BLOCK: usize = 64;
 const MOST_COMPARED: usize = 20;
 
 /// The least value that lies to the right of a cut.
@@ -63,6 +67,26 @@ impl Guide {
         guide
     }
 
+    #[inline(always)]
+    fn search(&self, edges: &[f64], values: &[f64; BLOCK], found: &mut [i64; BLOCK]) {
+        // Both lengths are powers of two. Masking changes no index and spares the bounds checks.
+        let (last_cell, last_edge) = (self.before.len() - 1, edges.len() - 1);
+        let (before, edges) = (&self.before[..=last_cell], &edges[..=last_edge]);
+        for lane in 0..BLOCK {
+            found[lane] = i64::from(before[self.cell(values[lane]) & last_cell]);
+        }
+        for step in (0..self.halvings).rev().map(|halving| 1i64 << halving) {
+            for lane in 0..BLOCK {
+                found[lane] +=
+                    if edges[(found[lane] + step - 1) as usize & last_edge] <= values[lane] {
+                        step
+                    } else {
+                        0
+                    };
+            }
+        }
+    }
+
     /// Never falls as the value rises.
     #[inline(always)]
     fn rank(&self, value: f64) -> i64 {
@@ -93,66 +117,98 @@ impl Locator {
         indexes: &mut [T],
         narrow: impl Fn(i64) -> T,
     ) -> u64 {
-        vectorised(
-            #[inline(always)]
-            || {
-                let (blocks, rest) = values.as_chunks::<LANES>();
-                let (outputs, last) = indexes.as_chunks_mut::<LANES>();
-                let mut padded = [0.0; LANES];
-                padded[..rest.len()].copy_from_slice(rest);
-                let mut spare = [narrow(0); LANES];
-                let mut missing = 0;
-                for block in 0..=blocks.len() {
-                    let values = blocks.get(block).unwrap_or(&padded);
-                    let output = outputs.get_mut(block).unwrap_or(&mut spare);
-                    let found = self.block(values);
-                    for lane in 0..LANES {
-                        output[lane] = narrow(found[lane]);
-                    }
-                    missing += values.iter().filter(|value| value.is_nan()).count() as u64;
-                }
-                last.copy_from_slice(&spare[..rest.len()]);
-                missing
-            },
-        )
+        let (mut found, mut missing) = ([0; CHUNK], 0);
+        for (values, indexes) in values.chunks(CHUNK).zip(indexes.chunks_mut(CHUNK)) {
+            missing += self.locate_chunk(values, &mut found);
+            vectorised(
+                #[inline(always)]
+                || {
+                    indexes
+                        .iter_mut()
+                        .zip(&found)
+                        .for_each(|(index, &found)| *index = narrow(found))
+                },
+            );
+        }
+        missing
+    }
+
+    /// The same for at most [`CHUNK`] values. The places after theirs get arbitrary indexes.
+    pub(crate) fn locate_chunk(&self, values: &[f64], found: &mut [i64; CHUNK]) -> u64 {
+        dispatch!(Level::new(), simd => self.locate_with(simd, values, found))
     }
 
     #[inline(always)]
-    fn block(&self, values: &[f64; LANES]) -> [i64; LANES] {
-        let mut found = [0i64; LANES];
-        if let Some(guide) = &self.guide {
-            // Both lengths are powers of two. Masking changes no index and spares the bounds checks.
-            let (cells, edges) = (guide.before.len() - 1, self.edges.len() - 1);
-            let (before, padded) = (&guide.before[..=cells], &self.edges[..=edges]);
-            for lane in 0..LANES {
-                found[lane] = i64::from(before[guide.cell(values[lane]) & cells]);
+    fn locate_with<S: Simd>(&self, simd: S, values: &[f64], found: &mut [i64; CHUNK]) -> u64 {
+        let lanes = S::f64s::LEN;
+        let (blocks, rest) = values.as_chunks::<BLOCK>();
+        let mut padded = [0.0; BLOCK];
+        padded[..rest.len()].copy_from_slice(rest);
+        let (zero, one) = (S::i64s::splat(simd, 0), S::i64s::splat(simd, 1));
+        let mut missing = zero;
+        for (block, found) in found
+            .as_chunks_mut::<BLOCK>()
+            .0
+            .iter_mut()
+            .enumerate()
+            .take(values.len().div_ceil(BLOCK))
+        {
+            let values = blocks.get(block).unwrap_or(&padded);
+            if let Some(guide) = &self.guide {
+                guide.search(&self.edges, values, found);
             }
-            for step in (0..guide.halvings).rev().map(|halving| 1i64 << halving) {
-                for lane in 0..LANES {
-                    found[lane] +=
-                        if padded[(found[lane] + step - 1) as usize & edges] <= values[lane] {
-                            step
-                        } else {
-                            0
-                        };
+            for (values, found) in
+                values.chunks_exact(VECTORS * lanes).zip(found.chunks_exact_mut(VECTORS * lanes))
+            {
+                let (mut x, mut index) = ([S::f64s::splat(simd, 0.0); VECTORS], [zero; VECTORS]);
+                for v in 0..VECTORS {
+                    x[v] = S::f64s::from_slice(simd, &values[v * lanes..][..lanes]);
+                    if self.guide.is_some() {
+                        index[v] = S::i64s::from_slice(simd, &found[v * lanes..][..lanes]);
+                    }
+                }
+                for &edge in if self.guide.is_some() { &[][..] } else { &self.edges } {
+                    for v in 0..VECTORS {
+                        index[v] = x[v].simd_ge(edge).select(index[v] + one, index[v]);
+                    }
+                }
+                for &(exception, to) in &self.exceptions {
+                    for v in 0..VECTORS {
+                        index[v] = x[v]
+                            .simd_eq(exception)
+                            .select(S::i64s::splat(simd, to.into()), index[v]);
+                    }
+                }
+                for v in 0..VECTORS {
+                    let present = x[v].simd_eq(x[v]);
+                    missing = present.select(missing, missing + one);
+                    present
+                        .select(index[v], S::i64s::splat(simd, self.missing.into()))
+                        .store_slice(&mut found[v * lanes..][..lanes]);
                 }
             }
-        } else {
-            for &edge in &self.edges {
-                for lane in 0..LANES {
-                    found[lane] += i64::from(edge <= values[lane]);
-                }
-            }
         }
-        for &(exception, index) in &self.exceptions {
-            for lane in 0..LANES {
-                found[lane] =
-                    if values[lane] == exception { i64::from(index) } else { found[lane] };
-            }
-        }
-        for lane in 0..LANES {
-            found[lane] = if values[lane].is_nan() { i64::from(self.missing) } else { found[lane] };
-        }
-        found
+        missing.reduce_sum() as u64
     }
+}
+
+/// Lists the places of the odd numbers.
+pub(crate) fn odd_places(numbers: &[i64; CHUNK], places: &mut Vec<usize>) {
+    #[inline(always)]
+    fn with<S: Simd>(simd: S, numbers: &[i64; CHUNK], places: &mut Vec<usize>) {
+        for (block, numbers) in numbers.as_chunks::<64>().0.iter().enumerate() {
+            let mut odd = 0;
+            for (vector, numbers) in numbers.chunks_exact(S::i64s::LEN).enumerate() {
+                odd |= (S::i64s::from_slice(simd, numbers) & 1).simd_eq(1).to_bitmask()
+                    << (vector * S::i64s::LEN);
+            }
+            places.extend((0..odd.count_ones()).map(|_| {
+                let place = block * 64 + odd.trailing_zeros() as usize;
+                odd &= odd - 1;
+                place
+            }));
+        }
+    }
+    places.clear();
+    dispatch!(Level::new(), simd => with(simd, numbers, places))
 }

@@ -15,6 +15,8 @@ pub enum Notice {
     NoValues,
     /// Every regular value is the same.
     Constant { value: String },
+    /// A supervised method kept all regular values together.
+    NoCut,
     /// There are fewer distinct values than bins.
     FewerBins { asked: usize, bins: usize },
     /// The fit gave another number of bins than there are labels.
@@ -48,6 +50,10 @@ impl fmt::Display for Notice {
             Notice::Constant { value } => {
                 write!(f, "the only value is {value}, so there is one bin")
             }
+            Notice::NoCut => write!(
+                f,
+                "no cut tells the target apart within the limits, so there is one regular bin"
+            ),
             Notice::FewerBins { asked, bins } => {
                 write!(f, "the values allow only {bins} bins, not {asked}")
             }

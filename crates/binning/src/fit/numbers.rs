@@ -57,6 +57,7 @@ pub(super) fn first_ask(job: &Job) -> Ask {
                 specials,
                 edges: Vec::new(),
                 listed: vec![true],
+                crowded: Vec::new(),
                 most,
                 summed: true,
             });
@@ -95,6 +96,7 @@ fn edges_of(bins: &Bins) -> Vec<f64> {
 }
 
 /// Asks for a pass that has each of `rungs` in a zone of its own, and that also divides at `edges`.
+/// Without `summed` it asks for the inexact rungs alone.
 fn zone_ask(
     job: &Job,
     ladder: Option<&Ladder>,
@@ -102,25 +104,45 @@ fn zone_ask(
     edges: &[f64],
     summed: bool,
 ) -> Ask {
-    let mut rungs: Vec<_> =
-        ladder.iter().flat_map(|ladder| rungs.iter().map(|&rung| ladder.keys(rung))).collect();
-    rungs.sort_unstable_by_key(|keys| keys.start);
-    rungs.retain(|keys| summed || keys.end - keys.start > 1);
-    let mut edges: Vec<u64> = edges
+    let keys_and_rows =
+        |ladder: &Ladder, rung| (ladder.keys(rung), job.scale.rows(ladder.weight(rung)));
+    let mut rungs: Vec<_> = ladder
         .iter()
-        .map(|&edge| key(edge))
-        .chain(rungs.iter().flat_map(|keys| [keys.start, keys.end]))
+        .flat_map(|ladder| rungs.iter().map(|&rung| keys_and_rows(ladder, rung)))
         .collect();
-    edges.sort_unstable();
-    edges.dedup();
-    let is_listed = |first: &u64| {
-        let rung = rungs.get(rungs.partition_point(|keys| keys.end <= *first));
-        rung.is_some_and(|keys| keys.contains(first) && keys.end - keys.start > 1)
+    rungs.sort_unstable_by_key(|(keys, _)| keys.start);
+    rungs.dedup();
+    let (inexact, exact): (Vec<_>, Vec<_>) =
+        rungs.into_iter().partition(|(keys, _)| keys.end - keys.start > 1);
+    let mut zone_edges: Vec<u64> =
+        inexact.iter().flat_map(|(keys, _)| [keys.start, keys.end]).collect();
+    if summed {
+        zone_edges.extend(
+            exact
+                .iter()
+                .flat_map(|(keys, _)| [keys.start, keys.end])
+                .chain(edges.iter().map(|&edge| key(edge))),
+        );
+        zone_edges.sort_unstable();
+        zone_edges.dedup();
+    }
+    let most = (most_cells(job) / inexact.len().max(1)).clamp(16, MOST_LISTED);
+    let mut plan = ZonePlan {
+        specials: special_numbers(&job.special),
+        edges: zone_edges,
+        listed: Vec::new(),
+        crowded: Vec::new(),
+        most,
+        summed,
     };
-    let listed: Vec<bool> = [0].iter().chain(&edges).map(is_listed).collect();
-    let most = (most_cells(job) / listed.iter().filter(|&&listed| listed).count().max(1))
-        .clamp(16, MOST_LISTED);
-    Ask::Zones(ZonePlan { specials: special_numbers(&job.special), edges, listed, most, summed })
+    let rows_if_listed = |(first, end): (u64, u64)| {
+        let (keys, rows) = inexact.get(inexact.partition_point(|(keys, _)| keys.end <= first))?;
+        (keys.contains(&first) && first < end).then_some(*rows)
+    };
+    let rows: Vec<Option<f64>> = plan.bounds().map(rows_if_listed).collect();
+    plan.listed = rows.iter().map(Option::is_some).collect();
+    plan.crowded = (0..rows.len()).filter(|&zone| rows[zone] > Some(most as f64)).collect();
+    Ask::Zones(plan)
 }
 
 impl Known {

@@ -1,7 +1,6 @@
 //! A sparse histogram of keys whose cells are 2^shift keys wide. At shift 0 it lists distinct values.
 //!
-//! Invariant: the shift is the least that its owner's rule allows for the rows counted. Such rules only
-//! ask for more as rows are added, so the same rows give the same grid however they were divided.
+//! Invariant: cells only widen, and each lies within one cell of any wider grid, so grids merge exactly.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,7 @@
 //! One pass over a column: what is asked, and the answer, which merges in any order.
 
 mod categories;
+mod crowd;
 mod grid;
 mod outline;
 mod zones;
@@ -16,9 +17,6 @@ pub(crate) use self::{
     zones::{Zone, ZonePlan, Zones},
 };
 use crate::{ColumnKind, Error, Rows, Values, counts::Layout};
-
-/// The rows handled at a time, so that their scratch stays in the first-level cache.
-const CHUNK: usize = 1024;
 
 /// What the next pass must tally.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,10 +5,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CHUNK, Grid};
+use super::Grid;
 use crate::{
-    key::{BINADES, FRACTION, key},
-    locate::vectorised,
+    key::{BINADES, FRACTION, key, value},
+    locate::{CHUNK, vectorised},
 };
 
 const PAGE: usize = 256;
@@ -18,6 +18,8 @@ pub(crate) struct Outline {
     bits: Option<u32>,
     /// The keys of the least and greatest finite regular values. The first is greater if there are none.
     pub range: (u64, u64),
+    /// Every bit that any of them has set. Small whole numbers set no low ones.
+    set_bits: u64,
     /// The weights of minus and plus infinity.
     pub infinite: [u64; 2],
     /// The weight of the finite regular values.
@@ -27,8 +29,13 @@ pub(crate) struct Outline {
 impl Outline {
     /// `weights` is empty if each is 1.
     pub(super) fn of(values: &[f64], weights: &[u64], specials: &[f64], bits: Option<u32>) -> Self {
-        let mut outline =
-            Outline { bits, range: (u64::MAX, 0), infinite: [0; 2], grid: Grid::new(0, 1, 0) };
+        let mut outline = Outline {
+            bits,
+            range: (u64::MAX, 0),
+            set_bits: 0,
+            infinite: [0; 2],
+            grid: Grid::new(0, 1, 0),
+        };
         let mut pages: Option<Pages> = None;
         let mut buffer = [0; CHUNK];
         for (chunk, values) in values.chunks(CHUNK).enumerate() {
@@ -64,7 +71,7 @@ impl Outline {
         specials: &[f64],
         keys: &mut [u64],
     ) -> (u64, u64) {
-        let (range, any_infinite) = vectorised(
+        let (range, set_bits, any_infinite) = vectorised(
             #[inline(always)]
             || {
                 let mut any_infinite = false;
@@ -80,20 +87,34 @@ impl Outline {
                 keys.iter_mut()
                     .zip(weights)
                     .for_each(|(slot, &weight)| *slot = if weight == 0 { 0 } else { *slot });
-                let (mut before_least, mut greatest) = (u64::MAX - 1, 0);
+                let (mut before_least, mut greatest, mut set_bits) = (u64::MAX - 1, 0, 0);
                 for &key in &*keys {
                     (before_least, greatest) =
                         (before_least.min(key.wrapping_sub(1)), greatest.max(key));
+                    set_bits |= if key == 0 { 0 } else { value(key).to_bits() };
                 }
-                ((before_least + 1, greatest), any_infinite)
+                ((before_least + 1, greatest), set_bits, any_infinite)
             },
         );
+        self.set_bits |= set_bits;
         if any_infinite {
             for (row, value) in values.iter().enumerate().filter(|(_, value)| value.is_infinite()) {
                 self.infinite[usize::from(*value > 0.0)] += weights.get(row).unwrap_or(&1);
             }
         }
         range
+    }
+
+    /// The least and greatest keys that the cell starting at `first` may hold.
+    #[inline]
+    pub(crate) fn bounds(&self, first: u64) -> (u64, u64) {
+        let last = self.grid.end(first);
+        if self.set_bits.trailing_zeros() < self.grid.shift {
+            return (first.max(self.range.0), last.min(self.range.1));
+        }
+        // Only the end nearer zero has none of the low bits set.
+        let only = if first < key(0.0) { last } else { first };
+        (only, only)
     }
 
     /// The least shift at which the range spans at most 8 × 2^bits cells, or 2^bits to a binade.
@@ -105,6 +126,7 @@ impl Outline {
 
     pub(super) fn merge(&mut self, other: Outline) {
         self.range = (self.range.0.min(other.range.0), self.range.1.max(other.range.1));
+        self.set_bits |= other.set_bits;
         self.infinite = [0, 1].map(|end| self.infinite[end] + other.infinite[end]);
         self.grid.merge(other.grid, self.bits.map_or(0, |_| self.shift()));
     }

@@ -6,11 +6,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CHUNK, Grid};
+use super::{Grid, crowd::Crowd};
 use crate::{
     counts::{Counts, Layout, add},
     key::{self, BINADES, FRACTION},
-    locate::Locator,
+    locate::{CHUNK, Locator, odd_places},
     target::OutcomeRows,
 };
 
@@ -20,9 +20,11 @@ pub(crate) struct ZonePlan {
     /// The first key of each zone after the first, ascending.
     pub edges: Vec<u64>,
     pub listed: Vec<bool>,
+    /// The listed zones that hold more rows than `most`.
+    pub crowded: Vec<usize>,
     /// The most cells of a listed zone.
     pub most: usize,
-    /// Whether anything but the listed zones is wanted.
+    /// Whether anything but the listed zones is wanted. If not, those are the odd ones.
     pub summed: bool,
 }
 
@@ -61,8 +63,10 @@ struct Counter<'a> {
     values: &'a [f64],
     outcomes: OutcomeRows<'a>,
     layout: Layout,
-    /// For the zones and then the other destinations.
-    listed: Vec<bool>,
+    plan: &'a ZonePlan,
+    /// Made when a crowded zone first meets a second value.
+    crowds: Vec<Option<Crowd>>,
+    crowded: Vec<bool>,
     /// A zone and a binade both rise with the key, so their sum tells each pair apart. 0 is no slot yet.
     slot_of: Vec<u32>,
     slots: Vec<Slot>,
@@ -73,17 +77,26 @@ struct Counter<'a> {
 }
 
 impl<'a> Counter<'a> {
-    fn new(values: &'a [f64], outcomes: OutcomeRows<'a>, layout: Layout, plan: &ZonePlan) -> Self {
+    fn new(
+        values: &'a [f64],
+        outcomes: OutcomeRows<'a>,
+        layout: Layout,
+        plan: &'a ZonePlan,
+    ) -> Self {
         let (zones, others) = (plan.listed.len(), 3 + plan.specials.len());
         let mut slot_of = vec![0; zones + others + BINADES];
         slot_of[zones + BINADES..].iter_mut().zip(1..).for_each(|(entry, slot)| *entry = slot);
         let spills = if plan.listed == [true] { values.len() } else { 0 };
         let plain = layout.width() == 1;
+        let mut crowded = vec![false; zones];
+        plan.crowded.iter().for_each(|&zone| crowded[zone] = true);
         Counter {
             values,
             outcomes,
             layout,
-            listed: plan.listed.iter().copied().chain(std::iter::repeat_n(false, others)).collect(),
+            plan,
+            crowds: (0..zones).map(|_| None).collect(),
+            crowded,
             slot_of,
             slots: vec![
                 Slot { span: Span { low: 0, high: 0, units: 0 }, exclusive: 0 };
@@ -97,7 +110,7 @@ impl<'a> Counter<'a> {
 
     /// `layout` is passed by value so that a constant one compiles to a loop without its branches.
     #[inline(always)]
-    fn count(&mut self, layout: Layout, zones: usize, rows: impl Iterator<Item = (usize, u32)>) {
+    fn count(&mut self, layout: Layout, zones: usize, rows: impl Iterator<Item = (usize, i64)>) {
         let (values, outcomes) = (self.values, self.outcomes);
         for (row, zone) in rows {
             let (value, zone, weight) =
@@ -119,7 +132,7 @@ impl<'a> Counter<'a> {
             let index = if index == 0 { self.slots.len() - 1 } else { index };
             let Slot { span, exclusive } = &mut self.slots[index];
             if (key ^ span.low) & *exclusive != 0 {
-                self.spill(layout, key, row);
+                self.spill(layout, zone, key, row);
                 continue;
             }
             (span.low, span.high) = (span.low.min(key), span.high.max(key));
@@ -131,7 +144,7 @@ impl<'a> Counter<'a> {
     /// Makes a slot. A listed one spills its first row, so that the list has its key. Returns whether it did.
     #[cold]
     fn open(&mut self, entry: usize, zone: usize, key: u64, row: usize) -> bool {
-        let listed = self.listed[zone];
+        let listed = self.plan.listed[zone];
         self.slot_of[entry] = self.slots.len() as u32;
         self.slots.push(Slot {
             span: Span { low: key, high: key, units: 0 },
@@ -139,13 +152,23 @@ impl<'a> Counter<'a> {
         });
         (0..self.layout.width()).for_each(|_| self.counts.push(&[0]));
         if listed {
-            self.spill(self.layout, key, row);
+            self.spill_to_list(self.layout, key, row);
         }
         listed
     }
 
     #[inline(always)]
-    fn spill(&mut self, layout: Layout, key: u64, row: usize) {
+    fn spill(&mut self, layout: Layout, zone: usize, key: u64, row: usize) {
+        if !self.crowded[zone] {
+            return self.spill_to_list(layout, key, row);
+        }
+        let crowd =
+            self.crowds[zone].get_or_insert_with(|| Crowd::new(self.plan.most, layout.width()));
+        layout.add_row(crowd.cell(key), self.outcomes, row);
+    }
+
+    #[inline(always)]
+    fn spill_to_list(&mut self, layout: Layout, key: u64, row: usize) {
         if layout.width() == 1 {
             self.spilled_keys.push(key)
         } else {
@@ -175,7 +198,8 @@ impl<'a> Counter<'a> {
         grid
     }
 
-    fn finish(mut self, plan: &ZonePlan) -> Zones {
+    fn finish(mut self) -> Zones {
+        let plan = self.plan;
         self.spilled_keys.sort_unstable();
         self.spilled_rows.sort_unstable_by_key(|row| row.0);
         let mut others = Counts::with_capacity(self.layout.width(), 3 + plan.specials.len());
@@ -190,13 +214,18 @@ impl<'a> Counter<'a> {
         slots.sort_unstable_by_key(|slot| slot.0.low);
         let mut slots = slots.into_iter().peekable();
         let mut zones = Vec::with_capacity(plan.listed.len());
-        for (&listed, (first, end)) in plan.listed.iter().zip(plan.bounds()) {
+        for ((&listed, crowd), (first, end)) in
+            plan.listed.iter().zip(&self.crowds).zip(plan.bounds())
+        {
             let inside = std::iter::from_fn(|| slots.next_if(|slot| slot.0.low < end));
             zones.push(if listed {
                 let mut grid = self.list(first, end);
                 inside.for_each(|(span, cell)| {
                     add(grid.counts.get_mut(grid.keys.partition_point(|&key| key < span.low)), cell)
                 });
+                if let Some(crowd) = crowd {
+                    grid.merge(crowd.grid(), 0);
+                }
                 grid.limit(plan.most);
                 Zone::Listed(grid)
             } else {
@@ -226,40 +255,39 @@ impl Zones {
         const PLAIN: Layout = Layout { weighted: false, classes: 0, numeric: false };
         const BINARY: Layout = Layout { classes: 2, ..PLAIN };
         let zones = plan.listed.len();
+        let other = |place: usize| if plan.summed { (zones + place) as i32 } else { 0 };
         let exceptions = [f64::NEG_INFINITY, f64::INFINITY]
             .iter()
             .chain(&plan.specials)
             .copied()
-            .zip(zones as i32 + 1..);
+            .zip((1..).map(other));
         let locator = Locator::new(
             plan.edges.iter().map(|&edge| key::value(edge)).collect(),
             exceptions.collect(),
-            zones as i32,
+            other(0),
         );
         let mut counter = Counter::new(values, outcomes, layout, plan);
-        let (mut found, mut picked) = ([0u32; CHUNK], [0u16; CHUNK]);
+        let (mut found, mut picked) = ([0; CHUNK], Vec::with_capacity(CHUNK));
         for (start, chunk) in (0..).step_by(CHUNK).zip(values.chunks(CHUNK)) {
-            let found = &mut found[..chunk.len()];
-            locator.locate(chunk, found, |zone| zone as u32);
-            let rows = (start..).zip(found.iter().copied());
+            locator.locate_chunk(chunk, &mut found);
+            let rows = (start..).zip(found[..chunk.len()].iter().copied());
             match layout {
                 _ if !plan.summed => {
-                    let mut count = 0;
-                    for (&zone, row) in found.iter().zip(0..) {
-                        picked[count % CHUNK] = row;
-                        count += usize::from(counter.listed[zone as usize]);
+                    found[chunk.len()..].fill(0);
+                    odd_places(&found, &mut picked);
+                    let rows = picked.iter().map(|&row| (start + row, found[row]));
+                    if layout == PLAIN {
+                        counter.count(PLAIN, zones, rows)
+                    } else {
+                        counter.count(layout, zones, rows)
                     }
-                    let rows = picked[..count]
-                        .iter()
-                        .map(|&row| (start + usize::from(row), found[usize::from(row)]));
-                    counter.count(layout, zones, rows);
                 }
                 PLAIN => counter.count(PLAIN, zones, rows),
                 BINARY => counter.count(BINARY, zones, rows),
                 _ => counter.count(layout, zones, rows),
             }
         }
-        counter.finish(plan)
+        counter.finish()
     }
 
     pub(crate) fn is_like(&self, other: &Zones) -> bool {

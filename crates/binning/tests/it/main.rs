@@ -1,1 +1,10 @@
-//! Tests through the public API.
+//! Tests through the public API. The references in them work on rows and share no code with the crate.
+
+mod editing;
+mod passes;
+mod references;
+mod refusals;
+mod support;
+mod text;
+mod with_target;
+mod without_target;
