@@ -194,7 +194,8 @@ impl Bins {
 }
 
 impl Rule {
-    fn labels(&self) -> Vec<String> {
+    /// Each regular bin's interval or categories.
+    pub fn labels(&self) -> Vec<String> {
         match self {
             Rule::Numbers { cuts, closed } => {
                 let (open, close) = if *closed == Closed::Left { ('[', ')') } else { ('(', ']') };

@@ -8,7 +8,7 @@ use crate::{
     counts::{Counts, Scale, runs},
     groups::Cells,
     ladder::Ladder,
-    options::Plan,
+    plan::Plan,
     statistics::{self, Evidence},
 };
 

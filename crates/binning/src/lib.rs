@@ -44,6 +44,7 @@ mod memory;
 mod methods;
 mod notice;
 mod options;
+mod plan;
 mod rows;
 mod statistics;
 pub mod steps;

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Trend;
 
+/// The steps list the members of the bins for up to this many rows.
+pub(crate) const MOST_MEMBERS: usize = 200;
+
 /// What a method did. The stored cuts are the shortened forms of the values given here.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -18,6 +21,8 @@ pub enum Steps {
         width: f64,
         /// min + i × width.
         cuts: Vec<f64>,
+        /// Each bin's finite values, ascending and one for each row, if there are at most 200 in all.
+        members: Vec<Vec<f64>>,
     },
     /// The quantiles.
     EqualFrequency {
@@ -27,6 +32,8 @@ pub enum Steps {
         quantiles: Vec<Quantile>,
         /// Whether the quantiles left a bin empty, so that the cuts were spread around the ties instead.
         spread: bool,
+        /// Each bin's finite values, ascending and one for each row, if there are at most 200 in all.
+        members: Vec<Vec<f64>>,
     },
     /// The best partition.
     Kmeans {
@@ -36,6 +43,8 @@ pub enum Steps {
         centres: Vec<f64>,
         /// The sum of the points' squared distances to their centres. `None` if it overflows.
         squared_error: Option<f64>,
+        /// Each bin's finite values, ascending and one for each row, if there are at most 200 in all.
+        members: Vec<Vec<f64>>,
     },
     /// The merges.
     Chimerge {

@@ -10,7 +10,7 @@ use crate::{
     bins::sorted_cuts,
     counts::{Counts, Scale},
     groups::Extent,
-    options::Plan,
+    plan::Plan,
     tally::{Answer, Ask},
 };
 

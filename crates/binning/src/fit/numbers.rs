@@ -14,7 +14,8 @@ use crate::{
     ladder::Ladder,
     locate::edge,
     methods::{Placement, frequency, width},
-    options::Plan,
+    plan::Plan,
+    steps::MOST_MEMBERS,
     tally::{Ask, Outline, ZonePlan, Zones},
 };
 
@@ -216,6 +217,9 @@ impl Known {
             self.ladder.as_ref().filter(|_| job.plan().is_some() && !job.driver.indexes_only)
         {
             diagnose::suspects(ladder, job.scale.event.is_some(), &mut rungs);
+            if job.extras.steps && ladder.len() <= MOST_MEMBERS {
+                rungs.extend(0..ladder.len());
+            }
         }
         let ladder = self.ladder.as_ref();
         let exact = rungs.iter().all(|&rung| ladder.is_some_and(|ladder| ladder.is_exact(rung)));

@@ -6,7 +6,8 @@ use crate::{
     decimal,
     groups::Cells,
     methods::{self, Placement, Search, kmeans},
-    options::Plan,
+    plan::Plan,
+    steps::MOST_MEMBERS,
 };
 
 #[derive(Default)]
@@ -41,7 +42,15 @@ pub(super) fn cuts(
             }
             _ => cells.shorten(&placement.cuts, starts, plan.closed),
         };
-        return Ok(Found { cuts, steps: Some(placement.steps), prebins: 0 });
+        let mut steps = plan.steps.then_some(placement.steps);
+        if let Some(
+            Steps::EqualWidth { members: listed, .. }
+            | Steps::EqualFrequency { members: listed, .. },
+        ) = &mut steps
+        {
+            *listed = members(cells, starts);
+        }
+        return Ok(Found { cuts, steps, prebins: 0 });
     }
     // Starting bins of one width may be empty.
     starts.iter_mut().for_each(Vec::dedup);
@@ -70,6 +79,14 @@ pub(super) fn cuts(
         steps: Some(steps),
         prebins: prebins.len(),
     })
+}
+
+fn members(cells: &Cells, starts: &[usize]) -> Vec<Vec<f64>> {
+    if cells.counts.total()[0] > MOST_MEMBERS as u64 {
+        return Vec::new();
+    }
+    let rows = |cell| std::iter::repeat_n(cells.min(cell), cells.counts.get(cell)[0] as usize);
+    runs(starts, cells.len()).map(|run| run.flat_map(rows).collect()).collect()
 }
 
 fn first_cell(starts: Option<&[usize]>, prebin: usize) -> usize {
@@ -113,6 +130,7 @@ fn by_kmeans(
             points: values.len(),
             centres,
             squared_error: error.is_finite().then_some(error),
+            members: members(cells, &first_cells),
         }
     });
     Ok(Found { cuts: cells.shorten(&cuts, &first_cells, plan.closed), steps, prebins: 0 })

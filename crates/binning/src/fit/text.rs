@@ -14,7 +14,7 @@ use crate::{
     key::key,
     ladder::Ladder,
     methods::{self, Search, frequency},
-    options::Plan,
+    plan::Plan,
     tally::Categories,
 };
 

@@ -44,7 +44,12 @@ pub(crate) fn place(
     }
     Placement {
         cuts,
-        steps: Steps::EqualFrequency { count: scale.rows(ladder.total()), quantiles, spread },
+        steps: Steps::EqualFrequency {
+            count: scale.rows(ladder.total()),
+            quantiles,
+            spread,
+            members: Vec::new(),
+        },
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{
     Closed, Error, Method, Progress, Steps, Trend,
     counts::{Counts, Scale},
     locate::edge,
-    options::Plan,
+    plan::Plan,
     statistics::{self, Evidence, Variance},
     steps::Shape,
 };

@@ -14,5 +14,8 @@ pub(crate) fn place((min, max): (f64, f64), bins: usize, closed: Closed) -> Plac
         cuts.dedup();
     }
     let width = (max / bins as f64 - min / bins as f64).min(f64::MAX);
-    Placement { steps: Steps::EqualWidth { min, max, width, cuts: cuts.clone() }, cuts }
+    Placement {
+        steps: Steps::EqualWidth { min, max, width, cuts: cuts.clone(), members: Vec::new() },
+        cuts,
+    }
 }

@@ -42,9 +42,11 @@ fn equal_frequency_by_hand() {
         Column::of(&LENGTHS).fit(&Options { extras: STEPS, ..by(EqualFrequency, 3) });
     assert_eq!(labels(&binned), ["(-inf, 4.9)", "[4.9, 5.2)", "[5.2, inf)"]);
     assert_eq!(sizes(&binned), [3, 3, 4]);
-    let Some(Steps::EqualFrequency { quantiles, spread: false, count: 10.0 }) = steps else {
+    let Some(Steps::EqualFrequency { quantiles, spread: false, count: 10.0, members }) = steps
+    else {
         panic!()
     };
+    assert_eq!(members, [&LENGTHS[..3], &LENGTHS[3..6], &LENGTHS[6..]]);
     assert_eq!(quantiles.iter().map(|quantile| quantile.rank).collect::<Vec<_>>(), [3.0, 6.0]);
     let right = Column::of(&LENGTHS)
         .fit(&Options { closed: Closed::Right, ..by(EqualFrequency, 3) })
