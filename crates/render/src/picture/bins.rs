@@ -9,6 +9,8 @@ use crate::{Digits, count, number, percent};
 
 const LABEL_ROOM: f64 = 250.0;
 const PANEL_GAP: f64 = 26.0;
+/// The WoE panel spans at least this on each side, so that a useless column gets short bars.
+const LEAST_WOE: f64 = 0.5;
 
 /// One row of a [`BinChart`].
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -262,7 +264,7 @@ impl BinChart<'_> {
             }
             Marks::Woe => {
                 let scale = Scale::covering(
-                    self.bins.iter().filter_map(|bin| bin.woe).chain([0.0]),
+                    self.bins.iter().filter_map(|bin| bin.woe).chain([-LEAST_WOE, LEAST_WOE]),
                     left,
                     right,
                 );

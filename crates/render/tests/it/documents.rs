@@ -132,7 +132,7 @@ fn a_long_page_gets_contents_but_a_fragment_has_no_ids() {
 #[test]
 fn long_text_in_a_terminal_table_goes_on_in_the_next_line() {
     let mut table = Table::new(["bin", "rows"]);
-    table.row(["北京".repeat(13).into(), Cell::Count(7)]);
+    table.row([format!("{} 上海", "北京".repeat(12)).into(), Cell::Count(7)]);
     let text = Document::default().table(table).text();
-    assert!(text.ends_with(&format!("{}     7\n北京\n", "北京".repeat(12))), "{text}");
+    assert!(text.ends_with(&format!("{}     7\n上海\n", "北京".repeat(12))), "{text}");
 }

@@ -89,7 +89,7 @@ fn decisions(rounds: &[(usize, &Round)]) -> Table {
 fn labels(column: &BinColumn, cuts: &[f64]) -> Vec<String> {
     match column.bins().rule() {
         Rule::Numbers { closed, .. } => {
-            super::rule_labels(&Rule::Numbers { cuts: cuts.to_vec(), closed: *closed })
+            Rule::Numbers { cuts: cuts.to_vec(), closed: *closed }.labels()
         }
         Rule::Text { .. } => {
             [0.0].iter().chain(cuts).map(|start| format!("from category {start}")).collect()

@@ -10,7 +10,7 @@ use crate::{ColumnDrift, DriftReport, Result};
 const ALL_ROWS: &str = "new rows";
 
 impl DriftReport {
-    /// A row for each column, the highest PSI first.
+    /// A row for each column, ranked by its highest PSI, overall or in any period.
     pub fn summary(&self) -> Table {
         let worst = |column: &ColumnDrift| {
             let periods = self
@@ -105,7 +105,10 @@ impl DriftReport {
 
     fn ranked(&self) -> Vec<&ColumnDrift> {
         let mut columns: Vec<&ColumnDrift> = self.columns.iter().collect();
-        columns.sort_by(|a, b| b.overall.psi.total_cmp(&a.overall.psi));
+        let highest = |column: &ColumnDrift| {
+            column.periods.iter().map(|drift| drift.psi).fold(column.overall.psi, f64::max)
+        };
+        columns.sort_by(|a, b| highest(b).total_cmp(&highest(a)));
         columns
     }
 
@@ -136,7 +139,9 @@ impl DriftReport {
             let mut layout = Layout::new(&periods);
             layout.column("period", |(name, _)| name.as_str());
             for bin in &column.overall.bins {
-                layout.column(&header(bin), |(_, drift)| same_bin(drift, bin)?.woe.map(fixed));
+                layout.column(&header(bin), |(_, drift)| {
+                    same_bin(drift, bin).filter(|bin| bin.rows > 0)?.woe.map(fixed)
+                });
             }
             out.paragraph("The WoE of each bin, by period:").table(layout.finish());
         }

@@ -118,21 +118,3 @@ const DECIMALS: Digits = Digits::Decimals(4);
 fn decimals(value: f64) -> String {
     number(value, DECIMALS)
 }
-
-fn rule_labels(rule: &binning::Rule) -> Vec<String> {
-    match rule {
-        binning::Rule::Text { groups } => groups.iter().map(|group| group.join(", ")).collect(),
-        binning::Rule::Numbers { cuts, closed } => {
-            let (open, close) =
-                if *closed == binning::Closed::Left { ('[', ')') } else { ('(', ']') };
-            let starts = cuts.iter().map(|cut| format!("{open}{cut}"));
-            let ends = cuts.iter().map(|cut| format!("{cut}{close}")).chain(["inf)".to_owned()]);
-            ["(-inf".to_owned()]
-                .into_iter()
-                .chain(starts)
-                .zip(ends)
-                .map(|(start, end)| start + ", " + &end)
-                .collect()
-        }
-    }
-}

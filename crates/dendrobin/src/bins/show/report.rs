@@ -20,7 +20,11 @@ impl BinModel {
         );
         report.paragraph(self.introduction()).table(self.summary());
 
-        let limits: Vec<_> = self.ranked().iter().map(|column| limits(&column.options)).collect();
+        let limits: Vec<_> = self
+            .ranked()
+            .iter()
+            .map(|column| limits(&column.options.filled(&self.outcome)))
+            .collect();
         let shared: Vec<Setting> = limits[0]
             .iter()
             .filter(|limit| limits.iter().all(|own| own.contains(limit)))

@@ -29,17 +29,17 @@ impl BinModel {
             out.paragraph("The categories are put in order by the target, rare ones pooled, and numbered from 0. The method then cuts that order.");
         }
         match steps {
-            Steps::EqualWidth { min, max, width, cuts, .. } => {
+            Steps::EqualWidth { min, max, width, cuts, members } => {
                 equal_width(out, [*min, *max, *width], cuts);
-                add_members(out, column, &[]);
+                add_members(out, column, members);
             }
-            Steps::EqualFrequency { count, quantiles, spread, .. } => {
+            Steps::EqualFrequency { count, quantiles, spread, members } => {
                 equal_frequency(out, *count, quantiles, *spread);
-                add_members(out, column, &[]);
+                add_members(out, column, members);
             }
-            Steps::Kmeans { points, centres, squared_error, .. } => {
+            Steps::Kmeans { points, centres, squared_error, members } => {
                 kmeans(out, *points, centres, *squared_error);
-                add_members(out, column, &[]);
+                add_members(out, column, members);
             }
             Steps::Chimerge { .. } => self.add_chimerge(out, column, steps),
             Steps::Mdlp { splits } => {
@@ -52,7 +52,7 @@ impl BinModel {
                     "Start from {}. Of all ways to join neighbours within these limits, find the one with the greatest {score}.",
                     counted(*prebins as u64, "prebin")
                 ));
-                out.settings(report::limits(&column.options));
+                out.settings(report::limits(&column.options.filled(&self.outcome)));
                 optimal(out, score, shapes, *chosen, *bar);
                 add_result(out, column);
             }
@@ -60,7 +60,7 @@ impl BinModel {
     }
 
     fn add_decisions(&self, out: &mut Document, column: &BinColumn) {
-        out.settings(report::limits(&column.options));
+        out.settings(report::limits(&column.options.filled(&self.outcome)));
         if !column.edits.is_empty() {
             out.paragraph("Then, by hand:").list(&column.edits);
         }
@@ -223,7 +223,7 @@ fn add_result(out: &mut Document, column: &BinColumn) {
         ColumnKind::Numbers => out.paragraph(cuts_in_words(column)),
         ColumnKind::Text => out
             .paragraph("The groups are:")
-            .list(first_few(super::rule_labels(column.bins().rule()).into_iter())),
+            .list(first_few(column.bins().rule().labels().into_iter())),
     };
 }
 

@@ -61,7 +61,7 @@ impl BinModel {
     fn table_of(&self, column: &BinColumn) -> Table {
         let table = column.table();
         let sum = |figure: &dyn Fn(&Bin) -> f64| amount(table.bins.iter().map(figure).sum());
-        let intervals = super::rule_labels(column.bins().rule());
+        let intervals = column.bins().rule().labels();
         let named = |bin: &Bin| {
             column.options.labels.as_ref().is_some_and(|labels| labels.contains(&bin.label))
         };
@@ -152,6 +152,7 @@ fn in_brief(notice: &Notice) -> &'static str {
     match notice {
         Notice::NoValues => "no values",
         Notice::Constant { .. } => "constant",
+        Notice::NoCut => "no cut",
         Notice::FewerBins { .. } => "fewer bins",
         Notice::LabelsUnused { .. } => "labels unused",
         Notice::Infinite { .. } => "infinities",
