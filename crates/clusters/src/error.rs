@@ -146,6 +146,7 @@ impl Error {
             self,
             Self::Conflict { .. }
                 | Self::OutOfRange { .. }
+                | Self::NoRule { .. }
                 | Self::UnknownMetric { .. }
                 | Self::ClusterCount { clusters: 0, .. }
                 | Self::Tree(NeedsEuclidean { .. } | MinkowskiPower { .. })

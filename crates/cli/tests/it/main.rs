@@ -1,6 +1,7 @@
 //! The real binary, run in a scratch folder.
 
 mod bins;
+mod cluster;
 mod refusals;
 
 use std::fs;
