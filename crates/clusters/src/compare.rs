@@ -1,7 +1,6 @@
 //! The linkages side by side.
 
-use crate::work::Work;
-use hierarchy::{Linkage, Progress, Space, Tree, build};
+use hierarchy::{Linkage, Progress, Space, Tree, Work, build};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 

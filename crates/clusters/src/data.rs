@@ -78,6 +78,15 @@ impl<'a> Data<'a> {
         Self { columns, ..Self::default() }
     }
 
+    /// Whether the used columns make a square, symmetric table with a zero diagonal.
+    pub fn looks_like_distances(&self) -> bool {
+        let used: Vec<&[f64]> =
+            self.used().map(|column| column.as_numbers().unwrap_or_default()).collect();
+        let mirrored = |i: usize, j: usize| (used[i][j] - used[j][i]).abs() <= 1e-7 * used[i][j];
+        used.iter().all(|column| column.len() == used.len())
+            && (0..used.len()).all(|i| used[i][i] == 0.0 && (0..i).all(|j| mirrored(i, j)))
+    }
+
     pub(crate) fn used(&self) -> impl Iterator<Item = &Column<'a>> {
         self.columns.iter().filter(|column| column.used)
     }

@@ -1,6 +1,6 @@
 //! The exact clustering of a table in memory.
 
-use crate::work::Work;
+use hierarchy::Work;
 
 use crate::data::{Column, Data, gather, keep};
 use crate::items::{Items, members, transposed};
@@ -32,13 +32,13 @@ pub fn fit(data: &Data, options: &Options, limits: &Limits) -> Result<Clustering
     let mut notices = screening.verdict(used.iter().map(|column| column.name))?;
     let weights = data
         .weights
-        .map(|weights| crate::work::counts(Some(&keep(weights, &kept)), kept.len()))
+        .map(|weights| hierarchy::counts(Some(&keep(weights, &kept)), kept.len()))
         .transpose()?;
     let features = limits.stage(0.0, 0.02, |limits| {
         features(&used, &kept, weights.as_deref(), settings.scale, limits)
     })?;
     notices.extend(constant_columns(&features));
-    if settings.metric != Distance::Precomputed && looks_like_distances(&used, rows) {
+    if settings.metric != Distance::Precomputed && data.looks_like_distances() {
         notices.push(Notice::LooksLikeDistances);
     }
 
@@ -99,16 +99,6 @@ fn items(
         points = transposed(&transposed(&points)?.select(kept))?;
     }
     Items::fit(points, weights, &text, settings)
-}
-
-/// Whether the columns make a square, symmetric table with a zero diagonal.
-fn looks_like_distances(used: &[&Column], rows: usize) -> bool {
-    let at = |row: usize, column: usize| {
-        used[column].as_numbers().map_or(f64::NAN, |values| values[row])
-    };
-    let mirrored = |a: f64, b: f64| (a - b).abs() <= 1e-7 * a;
-    used.len() == rows
-        && (0..rows).all(|i| at(i, i) == 0.0 && (0..i).all(|j| mirrored(at(i, j), at(j, i))))
 }
 
 /// Fills in the labels and the profiles.

@@ -7,9 +7,8 @@
 
 use std::ops::Range;
 
-use crate::work::Work;
 use fearless_simd::{Level, dispatch};
-use hierarchy::{Space, Tree};
+use hierarchy::{Space, Tree, Work};
 
 use crate::{Error, Limits, Result};
 

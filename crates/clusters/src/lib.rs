@@ -40,7 +40,6 @@ mod silhouette;
 mod statistics;
 mod sum;
 mod summarize;
-mod work;
 
 pub use assign::{Assigner, Rule};
 pub use clustering::{Clustering, NO_CLUSTER};

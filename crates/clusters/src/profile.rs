@@ -1,7 +1,6 @@
 //! What each cluster is like, in the table's own units.
 
-use crate::work::Work;
-use hierarchy::{Progress, Space};
+use hierarchy::{Progress, Space, Work};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;

@@ -9,9 +9,8 @@
 
 use std::ops::Range;
 
-use crate::work::Work;
 use fearless_simd::{Level, dispatch};
-use hierarchy::{Progress, Space, Tree};
+use hierarchy::{Progress, Space, Tree, Work};
 
 use crate::cut::Layout;
 use crate::data::gather;
@@ -43,7 +42,7 @@ pub fn silhouettes(
     let layout = Layout::new(tree, None, None);
     let partitions: Vec<_> =
         layout.levels(2..most + 1).into_iter().map(|level| level.clusters).collect();
-    let weights = gather(&crate::work::counts(weights, rows)?, &layout.leaves);
+    let weights = gather(&hierarchy::counts(weights, rows)?, &layout.leaves);
     let selves = weights.iter().map(|weight| weight.min(1.0)).collect();
     let lineup = Lineup { space: space.select(&layout.leaves), weights, selves };
     lineup.silhouettes(&partitions, progress)

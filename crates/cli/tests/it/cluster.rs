@@ -17,7 +17,10 @@ fn the_text_opens_with_the_answer() {
 fn the_options_reach_the_tree() {
     let scratch = Scratch::with("w.csv", "x,w\n0,5\n4,1\n9,1\n");
     let json = scratch.json("cluster asean.csv --linkage complete --height 3");
-    assert_eq!((&json["labels"], each(&json["clusters"], "size")), (&json!([0, 1, 0, 1, 1]), json!([2, 3])));
+    assert_eq!(
+        (&json["labels"], each(&json["clusters"], "size")),
+        (&json!([0, 1, 0, 1, 1]), json!([2, 3]))
+    );
     assert_near(&json["linkage_matrix"][3], &[6.0, 7.0, 4.5462924, 5.0], 1e-7);
     let json = scratch.json("cluster w.csv --weights w --scale none -k 2");
     assert_near(&json["linkage_matrix"][1], &[0.0, 3.0, 10.987005, 3.0], 1e-6);
@@ -52,7 +55,9 @@ fn clustered_columns_are_written_as_a_list() {
 fn threads_change_nothing() {
     let scratch = Scratch::new();
     for options in ["", "--summarize 40 --metric gower"] {
-        let output = |threads: usize| scratch.run(&format!("cluster loans.csv --json {options} --threads {threads}"));
+        let output = |threads: usize| {
+            scratch.run(&format!("cluster loans.csv --json {options} --threads {threads}"))
+        };
         assert!(output(1) == output(3));
     }
 }

@@ -113,7 +113,8 @@ impl Roles {
         let (label, mut names) = label_rows(source, options, candidates, run)?;
         let usable: &[Kind] =
             if takes_text { &[Kind::Numbers, Kind::Text] } else { &[Kind::Numbers] };
-        let selection = square(source, options, label).unwrap_or_else(|| options.selection.clone());
+        let selection =
+            square(source, options, label, run)?.unwrap_or_else(|| options.selection.clone());
         let mut chosen = selection.choose(source, label.as_slice(), usable, run)?;
         if options.selection.columns.is_none() {
             let text =
@@ -186,21 +187,33 @@ fn label_rows(
     Ok((None, numbers))
 }
 
-/// The numeric columns, if they make a square of given distances. Naming them keeps distances such
-/// as 0, 1, 2 from being taken for an identifier.
-fn square(source: &Source, options: &ClusterOptions, label: Option<usize>) -> Option<Selection> {
-    if options.method.metric != Distance::Precomputed || options.selection.columns.is_some() {
-        return None;
-    }
-    let others = options.selection.exclude.iter().chain(&options.selection.weights);
+/// The numeric columns, if they are or look like a square of distances. Naming them keeps distances
+/// such as 0, 1, 2 from being taken for an identifier.
+fn square(
+    source: &Source,
+    options: &ClusterOptions,
+    label: Option<usize>,
+    run: &Run,
+) -> Result<Option<Selection>> {
+    let (fields, selection) = (source.fields(), &options.selection);
+    let others = selection.exclude.iter().chain(&selection.weights);
     let others: Vec<usize> =
         others.filter_map(|name| source.find(name).ok()).chain(label).collect();
-    let numeric = source
-        .fields()
-        .iter()
-        .enumerate()
-        .filter(|(column, field)| field.kind == Kind::Numbers && !others.contains(column));
-    let columns: Vec<String> = numeric.map(|(_, field)| field.name.clone()).collect();
-    (columns.len() == source.rows())
-        .then(|| Selection { columns: Some(columns), ..options.selection.clone() })
+    let numeric = (0..fields.len())
+        .filter(|column| fields[*column].kind == Kind::Numbers && !others.contains(column));
+    let wanted: Vec<_> = numeric.map(|column| (column, Kind::Numbers)).collect();
+    if selection.columns.is_some() || wanted.len() != source.rows() || wanted.is_empty() {
+        return Ok(None);
+    }
+    if options.method.metric != Distance::Precomputed {
+        let loaded = source.load(&wanted, run.progress)?;
+        let numbers = loaded.columns().iter().filter_map(|column| column.values.as_numbers());
+        if !Data::new(numbers.map(|values| clusters::Column::numbers("", values)).collect())
+            .looks_like_distances()
+        {
+            return Ok(None);
+        }
+    }
+    let columns = wanted.iter().map(|&(column, _)| fields[column].name.clone()).collect();
+    Ok(Some(Selection { columns: Some(columns), ..selection.clone() }))
 }

@@ -34,7 +34,9 @@ fn saved(clustered: &Clustered) -> String {
 }
 
 fn loaded(json: &str) -> Result<Clustered> {
-    let Model::Clusters(model) = Model::from_json(json)? else { panic!("the model holds clusters") };
+    let Model::Clusters(model) = Model::from_json(json)? else {
+        panic!("the model holds clusters")
+    };
     Ok(model.into_clustered())
 }
 
@@ -54,17 +56,35 @@ fn shown(clustered: &Clustered) -> [String; 7] {
 #[test]
 fn the_json_has_the_tree_the_labels_and_the_means() {
     let json = clustered(ASEAN, &ClusterOptions::default()).json();
-    assert_eq!((&json["rows"], &json["notices"], &json["label"]), (&json!(5), &json!([]), &json!("Negara")));
-    assert_eq!((&json["columns"], &json["labels"]), (&json!(["TFR", "AKB", "AKI", "AHH"]), &json!([0, 1, 0, 1, 1])));
+    assert_eq!(
+        (&json["rows"], &json["notices"], &json["label"]),
+        (&json!(5), &json!([]), &json!("Negara"))
+    );
+    assert_eq!(
+        (&json["columns"], &json["labels"]),
+        (&json!(["TFR", "AKB", "AKI", "AHH"]), &json!([0, 1, 0, 1, 1]))
+    );
     let first = &json["linkage_matrix"][0];
     assert_eq!([&first[0], &first[1], &first[3]], [1, 4, 2]);
-    assert_eq!((&json["clusters"][0]["size"], &json["clusters"][0]["mean"]["AKI"]), (&json!(2), &json!(120.0)));
+    assert_eq!(
+        (&json["clusters"][0]["size"], &json["clusters"][0]["mean"]["AKI"]),
+        (&json!(2), &json!(120.0))
+    );
     assert_eq!(json["clusters"][1]["typical_label"], "Thailand");
 }
 
 #[test]
 fn the_steps_hold_the_numbers_that_r_gives() {
-    let distances = ["2.5849735", "0.7720948", "4.2043427", "2.7819009", "2.0834816", "0.7378601", "4.5462924", "1.7964452"];
+    let distances = [
+        "2.5849735",
+        "0.7720948",
+        "4.2043427",
+        "2.7819009",
+        "2.0834816",
+        "0.7378601",
+        "4.5462924",
+        "1.7964452",
+    ];
     for (linkage, working) in [
         (Linkage::Single, "min(2.0834816, 1.7964452) = 1.7964452"),
         (Linkage::Complete, "max(2.0834816, 1.7964452) = 2.0834816"),
@@ -75,7 +95,10 @@ fn the_steps_hold_the_numbers_that_r_gives() {
         (Linkage::Median, "= 3.5461952"),
         (Linkage::Divisive, "coefficient is 0.7754922"),
     ] {
-        let steps = clustered(ASEAN, &by(Options { linkage: Some(linkage), ..Options::default() })).steps().unwrap().text();
+        let steps = clustered(ASEAN, &by(Options { linkage: Some(linkage), ..Options::default() }))
+            .steps()
+            .unwrap()
+            .text();
         for words in distances.iter().chain(&[working, "{Malaysia, Thailand}", "0.6308321"]) {
             assert!(steps.contains(words), "{words} is not in\n{steps}");
         }
@@ -86,7 +109,10 @@ fn the_steps_hold_the_numbers_that_r_gives() {
 fn identifiers_and_text_are_left_out_and_a_unique_text_labels_the_rows() {
     let text = "id,kind,name,x\n1,a,Ani,0\n2,a,Budi,1\n3,b,Citra,10\n4,b,Dewi,12\n";
     let plain = clustered(text, &ClusterOptions::default());
-    assert_eq!((plain.json()["columns"].clone(), plain.leaf_names()[2].as_str()), (json!(["x"]), "Citra"));
+    assert_eq!(
+        (plain.json()["columns"].clone(), plain.leaf_names()[2].as_str()),
+        (json!(["x"]), "Citra")
+    );
     assert!(plain.notices()[0].contains("\"id\"") && plain.notices()[1].contains("\"kind\""));
     assert_eq!(plain.json()["clusters"][1]["shares"], json!({"kind": {"b": 1.0}}));
 
@@ -100,13 +126,20 @@ fn identifiers_and_text_are_left_out_and_a_unique_text_labels_the_rows() {
 
 #[test]
 fn messages_name_rows_by_label_and_line() {
-    let text = "name,a,b,c\nAni,1,2,3\nBudi,,1,1\nCitra,2,2,2\nDewi,5,1,0\n";
+    let text = "name,a,b,c\nAni,1,2,3\nBudi,,1,1\nCitra,2,2,2\nDewi,5,1,0.5\n";
     let dropped = clustered(text, &ClusterOptions::default());
     assert_eq!(dropped.notices(), ["1 row is left out for missing values: \"Budi\" (line 3)"]);
-    assert_eq!((dropped.labels()[1], dropped.leaf_names().join(" ")), (-1, "Ani Citra Dewi".into()));
-    assert!(refusal(text, &under("correlation")).starts_with("\"Citra\" (line 4) has the same value"));
+    assert_eq!(
+        (dropped.labels()[1], dropped.leaf_names().join(" ")),
+        (-1, "Ani Citra Dewi".into())
+    );
+    assert!(
+        refusal(text, &under("correlation")).starts_with("\"Citra\" (line 4) has the same value")
+    );
     let strict = Options { missing: Missing::Error, summarize: Some(3), ..Options::default() };
-    assert!(refusal(text, &by(strict)).starts_with("\"Budi\" (line 3) has no value in column \"a\""));
+    assert!(
+        refusal(text, &by(strict)).starts_with("\"Budi\" (line 3) has no value in column \"a\"")
+    );
 }
 
 #[test]
@@ -115,15 +148,27 @@ fn distances_are_read_with_or_without_row_names() {
         let given = clustered(text, &under("precomputed"));
         assert_eq!(given.newick(), "(c:0.875,(a:0.5,b:0.5):0.375);");
         assert!(given.heatmap(&Run::default()).unwrap().svg().contains("distance"));
-        assert!(given.model(&Run::default()).unwrap_err().to_string().contains("cannot assign new rows"));
-        assert!(clustered(text, &ClusterOptions::default()).notices().concat().contains("precomputed"));
+        assert!(
+            given
+                .model(&Run::default())
+                .unwrap_err()
+                .to_string()
+                .contains("cannot assign new rows")
+        );
+        assert!(
+            clustered(text, &ClusterOptions::default()).notices().concat().contains("precomputed")
+        );
     }
 }
 
 #[test]
 fn every_kind_of_fit_can_be_shown_and_sent() {
     let default = Options::default();
-    let mut kinds = vec![under("gower"), under("cosine"), ClusterOptions { compare: true, ..ClusterOptions::default() }];
+    let mut kinds = vec![
+        under("gower"),
+        under("cosine"),
+        ClusterOptions { compare: true, ..ClusterOptions::default() },
+    ];
     kinds.extend(
         [
             Options { axis: Axis::Columns, ..default },
@@ -135,29 +180,43 @@ fn every_kind_of_fit_can_be_shown_and_sent() {
         ]
         .map(by),
     );
-    for (text, options) in [ASEAN, IRIS].into_iter().flat_map(|text| kinds.iter().map(move |kind| (text, kind))) {
+    for (text, options) in
+        [ASEAN, IRIS].into_iter().flat_map(|text| kinds.iter().map(move |kind| (text, kind)))
+    {
         let result = clustered(text, options);
         let sent = Clustered::from_bytes(&result.to_bytes()).unwrap();
         assert!(shown(&sent) == shown(&result) && sent.json() == result.json(), "{options:?}");
         assert_eq!(result.profile_table().rows.len(), result.clustering().cut.clusters);
         let heatmap = result.heatmap(&Run::default()).unwrap().svg();
         for output in shown(&result).iter().chain([&heatmap]) {
-            assert_eq!(output.contains("approximate"), options.method.summarize.is_some(), "{output}");
+            assert_eq!(
+                output.contains("approximate"),
+                options.method.summarize.is_some(),
+                "{output}"
+            );
         }
     }
 }
 
 #[test]
 fn a_model_gives_the_fitted_rows_their_clusters_and_keeps_no_names() {
-    for (text, secret) in [(IRIS, "setosa"), (IRIS, "species"), (ASEAN, "Malaysia"), (ASEAN, "Negara")] {
+    for (text, secret) in
+        [(IRIS, "setosa"), (IRIS, "species"), (ASEAN, "Malaysia"), (ASEAN, "Negara")]
+    {
         for summarize in [None, Some(30)] {
-            let fitted = clustered(text, &by(Options { clusters: Some(3), summarize, ..Options::default() }));
+            let fitted = clustered(
+                text,
+                &by(Options { clusters: Some(3), summarize, ..Options::default() }),
+            );
             let json = saved(&fitted);
             assert!(!json.contains(secret), "{secret} is in {json}");
             let model = loaded(&json).unwrap();
             assert_eq!(model.predict(&file(text), &Run::default()).unwrap().value, fitted.labels());
             assert_eq!((model.tree(), saved(&model)), (fitted.tree(), json));
-            assert!(model.document().text().contains("3 clusters") && model.heatmap(&Run::default()).is_err());
+            assert!(
+                model.document().text().contains("3 clusters")
+                    && model.heatmap(&Run::default()).is_err()
+            );
         }
     }
 }
@@ -165,26 +224,38 @@ fn a_model_gives_the_fitted_rows_their_clusters_and_keeps_no_names() {
 #[test]
 fn saving_says_whether_rows_are_kept() {
     let notice = |linkage| {
-        let fitted = clustered(ASEAN, &by(Options { linkage: Some(linkage), ..Options::default() }));
+        let fitted =
+            clustered(ASEAN, &by(Options { linkage: Some(linkage), ..Options::default() }));
         fitted.model(&Run::default()).unwrap().notices.concat()
     };
-    assert!(notice(Linkage::Single).contains("holds rows") && !notice(Linkage::Ward).contains("holds rows"));
+    assert!(
+        notice(Linkage::Single).contains("holds rows")
+            && !notice(Linkage::Ward).contains("holds rows")
+    );
 }
 
 #[test]
 fn new_rows_are_matched_by_column_name() {
     let fitted = clustered("x,y\n0,0.5\n1,0\n10,5\n11,6\n", &ClusterOptions::default());
-    let predicted = fitted.predict(&file("y,other,x\n5,a,8\n0,b,2\n1,c,\n"), &Run::default()).unwrap();
+    let predicted =
+        fitted.predict(&file("y,other,x\n5,a,8\n0,b,2\n1,c,\n"), &Run::default()).unwrap();
     assert_eq!(predicted.value, [1, 0, -1]);
     assert!(predicted.notices[0].contains("1 of 3 rows"));
-    assert!(fitted.predict(&file("x\n1\n"), &Run::default()).unwrap_err().to_string().contains("\"y\""));
+    assert!(
+        fitted.predict(&file("x\n1\n"), &Run::default()).unwrap_err().to_string().contains("\"y\"")
+    );
 }
 
 /// The JSON pointer of every value.
 fn pointers(value: &Value, here: String, all: &mut Vec<String>) {
     match value {
-        Value::Array(items) => items.iter().enumerate().for_each(|(i, item)| pointers(item, format!("{here}/{i}"), all)),
-        Value::Object(fields) => fields.iter().for_each(|(key, item)| pointers(item, format!("{here}/{key}"), all)),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .for_each(|(i, item)| pointers(item, format!("{here}/{i}"), all)),
+        Value::Object(fields) => {
+            fields.iter().for_each(|(key, item)| pointers(item, format!("{here}/{key}"), all))
+        }
         _ => {}
     }
     all.push(here);
@@ -199,15 +270,28 @@ fn a_damaged_model_is_refused_or_harmless() {
         let (mut places, mut refused) = (Vec::new(), 0);
         pointers(&sound, String::new(), &mut places);
         for place in &places {
-            for value in [json!(0), json!(-1), json!(7), json!(u64::MAX), json!(1e308), json!([]), Value::Null] {
+            for value in [
+                json!(0),
+                json!(-1),
+                json!(7),
+                json!(u64::MAX),
+                json!(1e308),
+                json!([]),
+                Value::Null,
+            ] {
                 let mut damaged = sound.clone();
                 *damaged.pointer_mut(place).unwrap() = value;
                 let Ok(model) = loaded(&damaged.to_string()) else {
                     refused += 1;
                     continue;
                 };
-                assert!(shown(&model).iter().all(|output| !output.is_empty()) && model.json().is_object());
-                let labels = model.predict(&file(text), &Run::default()).map_or(Vec::new(), |noted| noted.value);
+                assert!(
+                    shown(&model).iter().all(|output| !output.is_empty())
+                        && model.json().is_object()
+                );
+                let labels = model
+                    .predict(&file(text), &Run::default())
+                    .map_or(Vec::new(), |noted| noted.value);
                 assert!(labels.iter().all(|label| (-1..2).contains(label)), "{place}");
             }
         }
@@ -231,7 +315,8 @@ fn streamed_and_remote_summaries_agree() {
     let part = |rows: &[String]| format!("x,y,kind\n{}", rows.concat());
     let options = by(Options { summarize: Some(50), ..Options::default() });
     let tight = ReadOptions { memory: Some(1), ..ReadOptions::default() };
-    let source = Source::from_bytes("table.csv", part(&rows).into(), &tight, &table::silent).unwrap();
+    let source =
+        Source::from_bytes("table.csv", part(&rows).into(), &tight, &table::silent).unwrap();
     let streamed = cluster(&source, &options, &run).unwrap();
     assert_eq!(streamed.predict(&source, &run).unwrap().value, streamed.labels());
     assert_eq!(streamed.json()["clusters"][0]["shares"], json!({"kind": {"a": 1.0}}));
@@ -246,27 +331,48 @@ fn streamed_and_remote_summaries_agree() {
         Ok(all)
     };
     let nothing = || Vec::<f64>::new();
-    let columns = vec![Column::new("x", nothing()), Column::new("y", nothing()), Column::new("kind", Values::text::<&str>([]))];
-    let remote = cluster_remote(&Table::new(columns).unwrap().into(), &options, &run, &mut answer).unwrap();
-    let heights = |result: &Clustered| result.tree().merges().iter().map(|merge| merge.height).collect::<Vec<_>>();
+    let columns = vec![
+        Column::new("x", nothing()),
+        Column::new("y", nothing()),
+        Column::new("kind", Values::text::<&str>([])),
+    ];
+    let remote =
+        cluster_remote(&Table::new(columns).unwrap().into(), &options, &run, &mut answer).unwrap();
+    let heights = |result: &Clustered| {
+        result.tree().merges().iter().map(|merge| merge.height).collect::<Vec<_>>()
+    };
     assert_eq!(heights(&remote), heights(&streamed));
-    let mut pairs: Vec<_> = remote.predict(&source, &run).unwrap().value.into_iter().zip(streamed.labels()).collect();
+    let mut pairs: Vec<_> =
+        remote.predict(&source, &run).unwrap().value.into_iter().zip(streamed.labels()).collect();
     pairs.sort_unstable();
     pairs.dedup();
     assert_eq!((pairs.len(), remote.clustering().cut.clusters), (3, 3));
 
     let small = Run { memory: Some(1_000_000), ..run };
-    assert!(cluster(&source, &ClusterOptions::default(), &small).unwrap_err().to_string().contains("summarize"));
+    assert!(
+        cluster(&source, &ClusterOptions::default(), &small)
+            .unwrap_err()
+            .to_string()
+            .contains("summarize")
+    );
 }
 
 #[test]
 fn a_tree_as_deep_as_the_table_is_long_is_cut_drawn_saved_and_exported() {
     let squares: Vec<f64> = (0..100_000).map(|i| f64::from(i) * f64::from(i)).collect();
     let source = Source::from(Table::new(vec![Column::new("x", squares)]).unwrap());
-    let options = Options { linkage: Some(Linkage::Single), scale: Some(Scale::None), clusters: Some(3), ..Options::default() };
+    let options = Options {
+        linkage: Some(Linkage::Single),
+        scale: Some(Scale::None),
+        clusters: Some(3),
+        ..Options::default()
+    };
     let result = cluster(&source, &by(options), &Run::default()).unwrap();
     assert_eq!(result.labels()[99_997..], [0, 1, 2]);
     let [_, report, .., newick] = shown(&result);
     assert!(report.len() < 3_000_000 && newick.matches('(').count() == 99_999);
-    assert_eq!(loaded(&saved(&result)).unwrap().predict(&source, &Run::default()).unwrap().value, result.labels());
+    assert_eq!(
+        loaded(&saved(&result)).unwrap().predict(&source, &Run::default()).unwrap().value,
+        result.labels()
+    );
 }

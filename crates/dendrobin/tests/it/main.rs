@@ -1,1 +1,3 @@
 //! Whole jobs through the public API.
+
+mod cluster;
