@@ -64,13 +64,17 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     }
 }
 
+/// The length of a [`progress_bar`].
+pub const TICKS: u64 = 1000;
+
+/// A bar on standard error, drawn only if that is a terminal.
+pub fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:40} {percent:>3}% {elapsed}");
+    ProgressBar::new(TICKS).with_style(style.expect("the template is valid"))
+}
+
 fn work(arguments: &Arguments) -> Result<Answer> {
-    const TICKS: u64 = 1000;
-    let bar = if arguments.quiet { ProgressBar::hidden() } else { ProgressBar::new(TICKS) };
-    bar.set_style(
-        ProgressStyle::with_template("{bar:40} {percent:>3}% {elapsed}")
-            .expect("the template is valid"),
-    );
+    let bar = if arguments.quiet { ProgressBar::hidden() } else { progress_bar() };
     let began = std::time::Instant::now();
     let progress = |share: f64| {
         if began.elapsed() > Duration::from_millis(500) {

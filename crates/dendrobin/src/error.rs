@@ -35,6 +35,9 @@ pub enum Error {
     /// The rows do not suit the job.
     #[error("{0}")]
     Data(String),
+    /// The rows do not fit in the memory that the job may use.
+    #[error("{0}")]
+    Memory(String),
     /// A model file is not one that this version can use.
     #[error("{} {cause}", path.as_ref().map_or("the model".into(), |path| path.display().to_string()))]
     Model {

@@ -100,23 +100,8 @@ impl Edit {
 
     fn changes(&self, column: &BinColumn) -> Vec<Change> {
         let refit = (self.limits != Limits::default()).then(|| {
-            let old = Options {
-                cuts: None,
-                labels: None,
-                extras: bin::extras(&self.results),
-                ..column.options().clone()
-            };
-            // One method's limits need not suit another.
-            let base = match self.limits.has_method() {
-                true => Options {
-                    special: old.special,
-                    closed: old.closed,
-                    extras: old.extras,
-                    ..Options::default()
-                },
-                false => old,
-            };
-            Change::Refit(self.limits.over(base))
+            let base = column.refit_options(self.limits.has_method());
+            Change::Refit(self.limits.over(Options { extras: bin::extras(&self.results), ..base }))
         });
         let cuts = self.cuts.as_ref().map(|given| Change::Cuts(given.cuts.clone()));
         let merge = self.merge.map(|(first, second)| Change::Merge(first, second));

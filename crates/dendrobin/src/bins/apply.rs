@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Mutex;
 
-use binning::{Encoding, Indexes, Lookup, PerBin, UNSEEN, Unplaced};
+use binning::{Closed, Code, Encoding, Indexes, Lookup, PerBin, Rule, UNSEEN, Unplaced};
 use table::{Block, Entries, NewColumn};
 
 use super::fit::each_column;
@@ -109,6 +109,32 @@ impl BinModel {
 }
 
 impl BinColumn {
+    /// For each index, a value that gets it: the bin's mean, its first category or its special code.
+    pub fn members(&self) -> PerBin<Option<Code>> {
+        let bins = self.bins();
+        let regular = |index: usize| match bins.rule() {
+            Rule::Text { groups } => groups[index].first().cloned().map(Code::Text),
+            Rule::Numbers { cuts, closed } => {
+                let (low, high) = (cuts.get(index.wrapping_sub(1)), cuts.get(index));
+                let mean = self.table().bin(index as i32).and_then(|bin| bin.mean);
+                let value = mean.or(low.or(high).map(|end| end.midpoint(*high.unwrap_or(end))))?;
+                // An empty end bin has only its cut, which may belong to its neighbour.
+                let (low, high) = (*low.unwrap_or(&f64::MIN), *high.unwrap_or(&f64::MAX));
+                Some(Code::Number(match closed {
+                    Closed::Left => value.min(high.next_down()).max(low),
+                    Closed::Right => value.max(low.next_up()).min(high),
+                }))
+            }
+        };
+        let special = |index: usize| {
+            let found = bins.specials().iter().find(|special| special.index == index as i32);
+            found.map(|special| special.code.clone())
+        };
+        let members = (0..bins.regular()).map(regular);
+        let members = members.chain((bins.regular()..bins.count()).map(special));
+        PerBin { bins: members.collect(), missing: None, unseen: None }
+    }
+
     fn assign(&self, values: &Values) -> Result<(Indexes, Unplaced)> {
         self.bins().assign(lend(values)).map_err(Error::in_column(&self.name))
     }

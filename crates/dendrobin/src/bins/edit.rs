@@ -47,6 +47,18 @@ impl fmt::Display for Edit {
     }
 }
 
+impl BinColumn {
+    /// The options that a refit starts from: the last ones, without cuts or labels. One method's
+    /// limits need not suit another, so a new method keeps only the special codes and the side.
+    pub fn refit_options(&self, new_method: bool) -> Options {
+        let old = Options { cuts: None, labels: None, ..self.options.clone() };
+        match new_method {
+            true => Options { special: old.special, closed: old.closed, ..Options::default() },
+            false => old,
+        }
+    }
+}
+
 impl BinModel {
     /// Makes the edits in turn and counts the column over `source`, which needs the model's target
     /// and weights. The other columns keep their bins and tables. A failure changes nothing.

@@ -67,6 +67,12 @@ impl BinModel {
         self.encode
     }
 
+    /// The same bins, meant for another encoding that they can give.
+    pub fn with_encode(&self, encode: Encoding) -> Result<BinModel> {
+        self.columns.iter().try_for_each(|column| column.lookup(encode).map(drop))?;
+        Ok(BinModel { encode, ..self.clone() })
+    }
+
     /// The correlation above which columns were grouped.
     pub fn max_correlation(&self) -> Option<f64> {
         self.max_correlation

@@ -96,7 +96,7 @@ fn exact(
     if cells > FEW_CELLS && cells * BYTES_PER_CELL > run.budget() {
         let (needed, available) =
             ((cells * BYTES_PER_CELL).div_ceil(1_000_000), run.budget() / 1_000_000);
-        return Err(Error::Data(format!(
+        return Err(Error::Memory(format!(
             "an exact tree of {rows} rows needs at least {needed} MB of memory, but {available} MB is available: set summarize, to 5000 say"
         )));
     }
