@@ -1,0 +1,338 @@
+//! The binning job and its model.
+
+use std::path::PathBuf;
+
+use dendrobin::binning::{
+    self, Encoding, IndexType, Indexes, IndexesMut, Lookup, Options, Outcome, PerBin, Rule,
+};
+use dendrobin::{DriftOptions, Edit, Model};
+use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::columns::{Columns, cells, slice};
+use crate::error::{Result, noted, refuse, respell_all};
+use crate::options::{self, Given};
+use crate::run::Limits;
+use crate::show::{Document, Frame, Picture, frame};
+
+type Noted<T> = Result<(T, Vec<String>)>;
+
+#[pyfunction]
+pub(crate) fn discretize<'py>(
+    values: &Bound<'py, PyArray1<f64>>,
+    options: &Bound<'py, PyDict>,
+    limits: &Limits,
+) -> Result<Bound<'py, PyAny>> {
+    /// NumPy allocates the indexes, because it asks for huge pages.
+    fn fill<'py, T: Element>(
+        values: &Bound<'py, PyArray1<f64>>,
+        options: Options,
+        limits: &Limits,
+        lend: fn(&mut [T]) -> IndexesMut<'_>,
+    ) -> Result<Bound<'py, PyAny>> {
+        let (py, values) = (values.py(), slice(values)?);
+        let indexes = PyArray1::<T>::zeros(py, values.len(), false);
+        let mut borrowed = indexes.readwrite();
+        let buffer = lend(borrowed.as_slice_mut().expect("a new array is contiguous"));
+        limits.run(py, values.len(), |run| {
+            let memory = if values.len() > 1 << 20 { run.budget() } else { options.memory };
+            Ok(binning::discretize(values, &Options { memory, ..options }, buffer, run.progress)?)
+        })?;
+        Ok(indexes.into_any())
+    }
+    let options = options::limits(Options::default(), options)?;
+    match IndexType::for_bins(options.most_bins()) {
+        IndexType::I8 => fill(values, options, limits, |buffer| IndexesMut::I8(buffer)),
+        IndexType::I16 => fill(values, options, limits, |buffer| IndexesMut::I16(buffer)),
+        IndexType::I32 => fill(values, options, limits, |buffer| IndexesMut::I32(buffer)),
+    }
+}
+
+#[pyfunction]
+pub(crate) fn fit_bins(
+    columns: Columns<'_>,
+    options: &Bound<'_, PyDict>,
+    limits: &Limits,
+) -> Result<BinModel> {
+    let (py, source, options) = (options.py(), columns.source()?, options::bin_options(options)?);
+    limits.run(py, cells(&source), |run| dendrobin::bin(&source, &options, run)).map(BinModel)
+}
+
+fn encoding(encode: Bound<'_, PyAny>) -> Result<Encoding> {
+    Given::new("encode", encode).word()
+}
+
+/// In the order in which NumPy's negative indexes find them: unseen is -2 and missing -1.
+fn by_index<T>(values: PerBin<T>) -> Vec<T> {
+    values.bins.into_iter().chain([values.unseen, values.missing]).collect()
+}
+
+#[pyclass(frozen, module = "dendrobin._engine")]
+pub(crate) struct BinModel(pub dendrobin::BinModel);
+
+#[pymethods]
+impl BinModel {
+    #[new]
+    fn new(json: &str) -> Result<Self> {
+        match Model::from_json(json)? {
+            Model::Bins(model) => Ok(BinModel(model)),
+            Model::Clusters(_) => refuse("the model holds clusters, not bins"),
+        }
+    }
+
+    fn __getnewargs__(&self) -> (String,) {
+        (Model::Bins(self.0.clone()).to_json(),)
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf, encode: Bound<'_, PyAny>) -> Result<()> {
+        let model = Model::Bins(self.0.with_encode(encoding(encode)?)?);
+        Ok(py.detach(|| model.save(path))?)
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.0.columns().iter().map(|column| column.name()).collect()
+    }
+
+    fn notices(&self) -> Vec<String> {
+        respell_all(&self.0.notices())
+    }
+
+    /// The names of the target and of the weights.
+    fn roles(&self) -> (Option<&str>, Option<&str>) {
+        (self.0.target(), self.0.weights())
+    }
+
+    fn event(&self) -> Option<&str> {
+        match self.0.outcome() {
+            Outcome::Classes { names, event } => Some(&names[event.as_ref()?.class]),
+            _ => None,
+        }
+    }
+
+    /// The encoding, the limit on correlation, and each column's own arguments.
+    fn arguments<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(String, Option<f64>, Vec<Bound<'py, PyDict>>)> {
+        let columns = self.0.columns().iter();
+        let own = columns.map(|column| options::limit_arguments(py, column.options()));
+        Ok((self.0.encode().to_string(), self.0.max_correlation(), own.collect::<PyResult<_>>()?))
+    }
+
+    fn cuts<'py>(&self, py: Python<'py>) -> Vec<(&str, Bound<'py, PyArray1<f64>>)> {
+        let cuts = self.0.columns().iter().filter_map(|column| match column.bins().rule() {
+            Rule::Numbers { cuts, .. } => Some((column.name(), PyArray1::from_slice(py, cuts))),
+            Rule::Text { .. } => None,
+        });
+        cuts.collect()
+    }
+
+    fn groups(&self) -> Vec<(&str, &Vec<Vec<String>>)> {
+        let groups = self.0.columns().iter().filter_map(|column| match column.bins().rule() {
+            Rule::Text { groups } => Some((column.name(), groups)),
+            Rule::Numbers { .. } => None,
+        });
+        groups.collect()
+    }
+
+    /// For each column, the indexes that its table lists.
+    fn listed(&self) -> Vec<Vec<i32>> {
+        let tables = self.0.columns().iter().map(|column| column.table());
+        tables.map(|table| table.bins.iter().map(|bin| bin.index).collect()).collect()
+    }
+
+    /// For each column, what each index is encoded as. For one-hot that is the place of the 1, or -1.
+    fn lookups(&self, py: Python<'_>, encode: Bound<'_, PyAny>) -> Result<Vec<Py<PyAny>>> {
+        let encoding = encoding(encode)?;
+        let lookups = self.0.columns().iter().map(|column| {
+            Ok(match column.lookup(encoding)? {
+                Lookup::Label(labels) => by_index(labels).into_py_any(py)?,
+                Lookup::Index(indexes) => by_index(indexes).into_py_any(py)?,
+                Lookup::Number(numbers) => by_index(numbers).into_py_any(py)?,
+                Lookup::Onehot { columns, .. } => {
+                    let place = |hot: Option<usize>| hot.map_or(-1, usize::cast_signed);
+                    Vec::from_iter(by_index(columns).into_iter().map(place)).into_py_any(py)?
+                }
+                Lookup::Boundary(_) => refuse("a bin has two boundaries")?,
+            })
+        });
+        lookups.collect()
+    }
+
+    /// For each column and index, a value that gets that index: a mean, a category or a special code.
+    fn members(&self, py: Python<'_>) -> Result<Vec<Vec<Py<PyAny>>>> {
+        let members = self.0.columns().iter().map(|column| {
+            let members = by_index(column.members()).into_iter();
+            let convert = |code| options::code(py, &code);
+            members.map(|member| member.map_or_else(|| Ok(py.None()), convert)).collect()
+        });
+        Ok(members.collect::<PyResult<_>>()?)
+    }
+
+    fn encoded_names(&self, encode: Bound<'_, PyAny>) -> Result<Vec<String>> {
+        Ok(self.0.encoded_names(encoding(encode)?)?)
+    }
+
+    fn assign<'py>(
+        &self,
+        py: Python<'py>,
+        columns: Columns<'_>,
+        limits: &Limits,
+    ) -> Noted<Vec<Bound<'py, PyAny>>> {
+        let source = columns.source()?;
+        let assigned = limits.run(py, cells(&source), |run| self.0.assign(&source, run))?;
+        let array = |indexes| match indexes {
+            Indexes::I8(indexes) => indexes.into_pyarray(py).into_any(),
+            Indexes::I16(indexes) => indexes.into_pyarray(py).into_any(),
+            Indexes::I32(indexes) => indexes.into_pyarray(py).into_any(),
+        };
+        Ok(noted(assigned, |columns| columns.into_iter().map(array).collect()))
+    }
+
+    /// The columns under an encoding whose values are floats.
+    fn numbers<'py>(
+        &self,
+        columns: Columns<'_>,
+        encode: Bound<'py, PyAny>,
+        limits: &Limits,
+    ) -> Noted<Vec<Bound<'py, PyArray1<f64>>>> {
+        let (py, source, encoding) = (encode.py(), columns.source()?, encoding(encode)?);
+        let table =
+            limits.run(py, cells(&source), |run| self.0.transform(&source, encoding, run))?;
+        let array = |column: dendrobin::Column| match column.values {
+            dendrobin::Values::Numbers(numbers) => Some(numbers.into_owned().into_pyarray(py)),
+            _ => None,
+        };
+        Ok(noted(table, |table| table.into_columns().into_iter().filter_map(array).collect()))
+    }
+
+    fn edit(
+        &self,
+        column: &str,
+        columns: Columns<'_>,
+        changes: &Bound<'_, PyDict>,
+        refit: &Bound<'_, PyDict>,
+        limits: &Limits,
+    ) -> Noted<Self> {
+        let mut edits = Vec::new();
+        if !refit.is_empty() {
+            let mut base = self.0.column(column)?.refit_options(refit.contains("method")?);
+            base.extras = options::extras(self.0.target());
+            edits.push(Edit::Refit(options::limits(base, refit)?));
+        }
+        options::each(changes, |name, given| add_edits(&mut edits, name, given))?;
+        if edits.is_empty() {
+            return refuse("say what to change: cuts, merge, move, join, or a method or limit");
+        }
+        let source = columns.source()?;
+        let edit = |run: &dendrobin::Run| self.0.edit(column, &edits, &source, run);
+        Ok(noted(limits.run(changes.py(), cells(&source), edit)?, BinModel))
+    }
+
+    fn drift(
+        &self,
+        py: Python<'_>,
+        columns: Columns<'_>,
+        by: Option<String>,
+        weights: Option<String>,
+        limits: &Limits,
+    ) -> Noted<DriftReport> {
+        let (source, options) = (columns.source()?, DriftOptions { by, weights });
+        let report = limits.run(py, cells(&source), |run| self.0.drift(&source, &options, run))?;
+        let notices = respell_all(&report.notices);
+        Ok((DriftReport(report), notices))
+    }
+
+    fn sql(
+        &self,
+        dialect: Bound<'_, PyAny>,
+        table: &str,
+        encode: Bound<'_, PyAny>,
+    ) -> Result<String> {
+        Ok(self.0.sql(Given::new("dialect", dialect).word()?, table, encoding(encode)?)?)
+    }
+
+    fn only(&self, column: &str) -> Result<Self> {
+        Ok(BinModel(self.0.only(column)?))
+    }
+
+    fn table(&self, py: Python<'_>, column: &str) -> Result<Frame> {
+        frame(py, &self.0.table(column)?)
+    }
+
+    fn summary(&self, py: Python<'_>) -> Result<Frame> {
+        frame(py, &self.0.summary())
+    }
+
+    fn picture(&self) -> Picture {
+        Picture(self.0.picture())
+    }
+
+    fn document(&self) -> Document {
+        Document(self.0.document())
+    }
+
+    fn steps(&self) -> Document {
+        Document(self.0.steps())
+    }
+
+    fn report(&self) -> Document {
+        Document(self.0.report())
+    }
+}
+
+fn add_edits(edits: &mut Vec<Edit>, name: &str, given: &Given) -> Result<()> {
+    const INDEX: &str = "an index from the bin table";
+    if name == "cuts" {
+        edits.push(Edit::Cuts(given.list(Given::number)?));
+    } else if name == "merge" {
+        let [first, second] = given.value("two indexes from the bin table")?;
+        edits.push(Edit::Merge(first, second));
+    } else {
+        for (value, to) in given.value::<Bound<PyDict>>("a dict of values and their bins")? {
+            let (value, to) = (Given::new(name, value), Given::new(name, to).value(INDEX)?);
+            edits.push(match value.optional(Given::text)? {
+                Some(category) if name == "move" => Edit::Move(category, to),
+                Some(code) if code != "missing" => Edit::JoinSpecial(value.code()?, to),
+                _ => Edit::JoinMissing(to),
+            });
+        }
+    }
+    Ok(())
+}
+
+#[pyclass(frozen, module = "dendrobin._engine")]
+pub(crate) struct DriftReport(pub dendrobin::DriftReport);
+
+#[pymethods]
+impl DriftReport {
+    fn by_period(&self, py: Python<'_>, column: &str) -> Result<Frame> {
+        frame(py, &self.0.by_period(column)?)
+    }
+
+    fn psi(&self) -> Vec<(&str, f64)> {
+        self.0.columns.iter().map(|column| (column.name.as_str(), column.overall.psi)).collect()
+    }
+
+    fn table(&self, py: Python<'_>, column: &str) -> Result<Frame> {
+        frame(py, &self.0.table(column)?)
+    }
+
+    fn summary(&self, py: Python<'_>) -> Result<Frame> {
+        frame(py, &self.0.summary())
+    }
+
+    fn picture(&self) -> Picture {
+        Picture(self.0.picture())
+    }
+
+    fn document(&self) -> Document {
+        Document(self.0.document())
+    }
+
+    fn report(&self) -> Document {
+        Document(self.0.report())
+    }
+}

@@ -1,0 +1,150 @@
+//! The clustering job and its result.
+
+use std::path::PathBuf;
+
+use dendrobin::Model;
+use numpy::PyArray1;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict};
+
+use crate::columns::{Columns, cells};
+use crate::error::{Result, noted, refuse, respell_all};
+use crate::options::{cluster_arguments, cluster_options};
+use crate::run::Limits;
+use crate::show::{Document, Frame, Picture, frame};
+use crate::tree::{Tree, indexes};
+
+#[pyfunction]
+pub(crate) fn fit_clusters(
+    columns: Columns<'_>,
+    options: &Bound<'_, PyDict>,
+    limits: &Limits,
+) -> Result<Clustered> {
+    let (py, source, options) = (options.py(), columns.source()?, cluster_options(options)?);
+    let effort = cells(&source).saturating_mul(source.rows().max(source.fields().len())) / 2;
+    limits.run(py, effort, |run| dendrobin::cluster(&source, &options, run)).map(Clustered)
+}
+
+fn labels<'py>(py: Python<'py>, labels: &[i32]) -> Bound<'py, PyArray1<isize>> {
+    PyArray1::from_iter(py, labels.iter().map(|&label| label as isize))
+}
+
+#[pyclass(frozen, module = "dendrobin._engine")]
+pub(crate) struct Clustered(pub dendrobin::Clustered);
+
+impl Clustered {
+    /// The effort of measuring `rows` against every leaf.
+    fn effort(&self, rows: usize) -> usize {
+        let leaves = self.0.tree().rows();
+        rows.max(leaves).saturating_mul(leaves * self.0.clustering().features.len()) / 2
+    }
+}
+
+#[pymethods]
+impl Clustered {
+    #[new]
+    fn new(pickled: &[u8]) -> Result<Self> {
+        Ok(Clustered(dendrobin::Clustered::from_bytes(pickled)?))
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyBytes>,) {
+        (PyBytes::new(py, &self.0.to_bytes()),)
+    }
+
+    fn arguments<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        cluster_arguments(py, &self.0.clustering().options)
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.0.clustering().features.iter().map(|feature| feature.name.as_str()).collect()
+    }
+
+    fn notices(&self) -> Vec<String> {
+        respell_all(&self.0.notices())
+    }
+
+    fn labels<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<isize>> {
+        labels(py, self.0.labels())
+    }
+
+    /// The number of clusters, the height of the cut and the mean silhouette.
+    fn cut(&self) -> (usize, f64, Option<f64>) {
+        let cut = &self.0.clustering().cut;
+        (cut.clusters, cut.height, cut.silhouette)
+    }
+
+    fn tree(&self) -> Tree {
+        Tree(self.0.tree().clone())
+    }
+
+    fn kept<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<isize>> {
+        indexes(py, &self.0.clustering().kept)
+    }
+
+    fn leaf_names(&self) -> Vec<String> {
+        self.0.leaf_names()
+    }
+
+    fn predict<'py>(
+        &self,
+        py: Python<'py>,
+        columns: Columns<'_>,
+        limits: &Limits,
+    ) -> Result<(Bound<'py, PyArray1<isize>>, Vec<String>)> {
+        let source = columns.source()?;
+        let found =
+            limits.run(py, self.effort(source.rows()), |run| self.0.predict(&source, run))?;
+        Ok(noted(found, |found| labels(py, &found)))
+    }
+
+    /// The same with the linkages compared.
+    fn compared(&self, py: Python<'_>, limits: &Limits) -> Result<Self> {
+        let mut clustered = self.0.clone();
+        limits.run(py, self.effort(0), |run| clustered.compare(run).map(drop))?;
+        Ok(Clustered(clustered))
+    }
+
+    fn profile(&self, py: Python<'_>) -> Result<Frame> {
+        frame(py, &self.0.profile_table())
+    }
+
+    fn evidence(&self, py: Python<'_>) -> Result<Frame> {
+        frame(py, &self.0.evidence_table())
+    }
+
+    fn comparison(&self, py: Python<'_>) -> Result<Frame> {
+        frame(py, &self.0.comparison_table().unwrap_or_default())
+    }
+
+    fn picture(&self, py: Python<'_>, kind: &str, limits: &Limits) -> Result<Picture> {
+        Ok(Picture(match kind {
+            "dendrogram" => self.0.dendrogram(),
+            "heatmap" => limits.run(py, self.effort(0), |run| self.0.heatmap(run))?,
+            "evidence" => self.0.evidence_picture(),
+            "profile" => self.0.profile_picture(),
+            _ => refuse(format!(
+                "kind cannot be {kind:?}: it must be one of dendrogram, heatmap, evidence, profile"
+            ))?,
+        }))
+    }
+
+    fn document(&self) -> Document {
+        Document(self.0.document())
+    }
+
+    fn steps(&self, py: Python<'_>, limits: &Limits) -> Result<Document> {
+        limits.run(py, 0, |_| self.0.steps()).map(Document)
+    }
+
+    fn report(&self, py: Python<'_>, limits: &Limits) -> Result<Document> {
+        limits.run(py, self.effort(0), |_| Ok(self.0.report())).map(Document)
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf, limits: &Limits) -> Result<Vec<String>> {
+        limits.run(py, self.effort(0), |run| {
+            let model = self.0.model(run)?;
+            Model::Clusters(model.value).save(path)?;
+            Ok(respell_all(&model.notices))
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! The engine's errors as Python's, and its messages with Python's names for the options.
+
+use std::io;
+
+use dendrobin::{Error, Noted, binning, clusters, hierarchy, table};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+pyo3::import_exception!(dendrobin._errors, TooLargeError);
+
+pub(crate) type Result<T> = std::result::Result<T, Failure>;
+
+/// Lets `?` take both Python's errors and the engine's.
+pub(crate) struct Failure(PyErr);
+
+impl From<Failure> for PyErr {
+    fn from(failure: Failure) -> Self {
+        failure.0
+    }
+}
+
+impl From<PyErr> for Failure {
+    fn from(error: PyErr) -> Self {
+        Failure(error)
+    }
+}
+
+impl From<hierarchy::Error> for Failure {
+    fn from(error: hierarchy::Error) -> Self {
+        Error::from(error).into()
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let message = respell(&error.to_string());
+        Failure(match &error {
+            Error::Table(table::Error::Read { cause, .. } | table::Error::Write { cause, .. }) => {
+                io::Error::new(cause.kind(), error.to_string()).into()
+            }
+            _ if is_too_large(&error) => TooLargeError::new_err(message),
+            _ => PyValueError::new_err(message),
+        })
+    }
+}
+
+pub(crate) fn refuse<T>(message: impl Into<String>) -> Result<T> {
+    Err(PyValueError::new_err(message.into()).into())
+}
+
+fn is_too_large(error: &Error) -> bool {
+    use binning::Error::{TooManyCategories, TooManyValues};
+    use hierarchy::Error::{Allocation, Memory};
+    match error {
+        Error::Binning(cause) | Error::Column { cause, .. } => {
+            matches!(cause, TooManyValues { .. } | TooManyCategories { .. })
+        }
+        Error::Hierarchy(cause) | Error::Clusters(clusters::Error::Tree(cause)) => {
+            matches!(cause, Memory { .. } | Allocation { .. })
+        }
+        Error::Clusters(cause) => matches!(cause, clusters::Error::OrderMemory { .. }),
+        other => matches!(other, Error::Memory(_)),
+    }
+}
+
+/// "Bins" and "clusters" are also plain words, so they are matched with their neighbours.
+const SPELLINGS: [(&str, &str); 8] = [
+    ("min-share", "min_share"),
+    ("min-size", "min_size"),
+    ("target-kind", "target_kind"),
+    ("max-correlation", "max_correlation"),
+    ("bins cannot be", "n_bins cannot be"),
+    ("conflicts with bins", "conflicts with n_bins"),
+    ("clusters cannot be", "n_clusters cannot be"),
+    ("lower clusters", "lower n_clusters"),
+];
+
+/// Text in double quotes is the user's own, and stays as it is.
+fn respell(message: &str) -> String {
+    let respell_part = |(place, part): (usize, &str)| {
+        let spellings = SPELLINGS.iter().filter(|_| place % 2 == 0);
+        spellings.fold(part.to_owned(), |part, (command, python)| part.replace(command, python))
+    };
+    let message = message.split('"').enumerate().map(respell_part).collect::<Vec<_>>().join("\"");
+    let Some((head, tail)) = message.split_once(" conflicts with ") else { return message };
+    match head.rsplit_once("bins ") {
+        Some((place, count)) if place.is_empty() || place.ends_with(": ") => {
+            format!("{place}n_bins {count} conflicts with {tail}")
+        }
+        _ => message,
+    }
+}
+
+pub(crate) fn respell_all(notices: &[String]) -> Vec<String> {
+    notices.iter().map(|notice| respell(notice)).collect()
+}
+
+/// A value with the notices that Python will warn of.
+pub(crate) fn noted<T, U>(noted: Noted<T>, convert: impl FnOnce(T) -> U) -> (U, Vec<String>) {
+    (convert(noted.value), respell_all(&noted.notices))
+}

@@ -1,0 +1,68 @@
+//! Tables, pictures and documents.
+
+use std::path::PathBuf;
+
+use dendrobin::render::{self, Cell};
+use dendrobin::{Error, stage_document, stage_picture};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+
+use crate::error::Result;
+
+/// The name and the cells of each column.
+pub(crate) type Frame = Vec<(String, Vec<Py<PyAny>>)>;
+
+/// Leaves out the bars and the total, which are for the eye.
+pub(crate) fn frame(py: Python<'_>, table: &render::Table) -> Result<Frame> {
+    let convert = |cell: &Cell| match cell {
+        Cell::Text(text) => text.into_py_any(py),
+        Cell::Count(count) => count.into_py_any(py),
+        Cell::Index(index) => index.into_py_any(py),
+        _ => cell.value().filter(|value| !value.is_nan()).into_py_any(py),
+    };
+    let mut frame = Vec::new();
+    for (index, name) in table.columns.iter().enumerate() {
+        if !name.is_empty() && !table.column(index).any(|cell| matches!(cell, Cell::Bar(_))) {
+            frame.push((name.clone(), table.column(index).map(convert).collect::<PyResult<_>>()?));
+        }
+    }
+    Ok(frame)
+}
+
+#[pyclass(frozen, module = "dendrobin._engine")]
+pub(crate) struct Picture(pub render::Picture);
+
+#[pymethods]
+impl Picture {
+    fn svg(&self) -> String {
+        self.0.svg()
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf) -> Result<Vec<String>> {
+        let staged = py.detach(|| stage_picture(&self.0, &path))?;
+        staged.value.commit().map_err(Error::Table)?;
+        Ok(staged.notices)
+    }
+}
+
+#[pyclass(frozen, module = "dendrobin._engine")]
+pub(crate) struct Document(pub render::Document);
+
+#[pymethods]
+impl Document {
+    fn text(&self) -> String {
+        self.0.text()
+    }
+
+    fn markdown(&self) -> String {
+        self.0.markdown()
+    }
+
+    fn html_fragment(&self) -> String {
+        self.0.html_fragment()
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
+        Ok(py.detach(|| stage_document(&self.0, &path))?.commit().map_err(Error::Table)?)
+    }
+}

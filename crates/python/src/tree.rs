@@ -1,0 +1,145 @@
+//! scipy's linkage matrix, and what is read off it.
+
+use dendrobin::clusters::{self, Distance};
+use dendrobin::hierarchy::{self, Linkage, Measure, Points, Space};
+use dendrobin::render::{self, Dendrogram};
+use numpy::ndarray::Array2;
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayDyn, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+
+use crate::columns::slice;
+use crate::error::{Result, refuse};
+use crate::options::Given;
+use crate::run::Limits;
+use crate::show::Picture;
+
+/// Whether the engine measures this metric itself.
+#[pyfunction]
+pub(crate) fn knows_metric(name: &str) -> bool {
+    !matches!(name.parse::<Distance>(), Err(clusters::Error::UnknownMetric { .. }))
+}
+
+/// The tree of condensed distances, square distances or points.
+#[pyfunction]
+pub(crate) fn linkage<'py>(
+    y: &Bound<'py, PyArrayDyn<f64>>,
+    method: Bound<'py, PyAny>,
+    metric: &str,
+    optimal_ordering: bool,
+    weights: Option<&Bound<'py, PyArray1<f64>>>,
+    limits: &Limits,
+) -> Result<Bound<'py, PyArray2<f64>>> {
+    let linkage: Linkage = Given::new("method", method).word()?;
+    let (values, shape, weights) = (slice(y)?, y.shape(), weights.map(slice).transpose()?);
+    let effort = match *shape {
+        [distances] => distances,
+        [rows, _] => values.len().saturating_mul(rows) / 2,
+        _ => return refuse(format!("y must have 1 or 2 dimensions, but it has {}", shape.len())),
+    };
+    let tree = limits.run(y.py(), effort, |run| {
+        let space = space(values, shape, metric, weights)?;
+        let (memory, progress) = (&|| run.budget(), run.progress);
+        let options = hierarchy::Options { weights, memory, progress, ..Default::default() };
+        let tree = hierarchy::build(&space, linkage, &options)?;
+        Ok(match optimal_ordering {
+            true => clusters::optimal_order(&tree, &space, &clusters::Limits { memory, progress })?,
+            false => tree,
+        })
+    })?;
+    Ok(matrix(y.py(), &tree))
+}
+
+fn space<'a>(
+    values: &'a [f64],
+    shape: &[usize],
+    metric: &str,
+    weights: Option<&[f64]>,
+) -> dendrobin::Result<Space<'a>> {
+    let &[rows, columns] = shape else { return Ok(Space::condensed(values)?) };
+    let Distance::Metric(metric) = metric.parse()? else { return Ok(Space::square(values, rows)?) };
+    let points = Points::new(values, rows, columns)?;
+    let measure = Measure::fit(&points, metric, false, weights)?;
+    Ok(Space::with_measure(points, measure)?)
+}
+
+fn matrix<'py>(py: Python<'py>, tree: &hierarchy::Tree) -> Bound<'py, PyArray2<f64>> {
+    Array2::from(tree.to_linkage()).into_pyarray(py)
+}
+
+/// As NumPy's own type for indexes, which is signed.
+pub(crate) fn indexes<'py>(py: Python<'py>, values: &[usize]) -> Bound<'py, PyArray1<isize>> {
+    PyArray1::from_iter(py, values.iter().map(|value| value.cast_signed()))
+}
+
+#[pyclass(frozen, module = "dendrobin._engine")]
+pub(crate) struct Tree(pub hierarchy::Tree);
+
+#[pymethods]
+impl Tree {
+    #[new]
+    fn new(matrix: &Bound<'_, PyArray2<f64>>) -> Result<Self> {
+        Ok(Tree(hierarchy::Tree::from_linkage(slice(matrix)?.as_chunks().0)?))
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyArray2<f64>>,) {
+        (self.to_linkage(py),)
+    }
+
+    fn rows(&self) -> usize {
+        self.0.rows()
+    }
+
+    fn to_linkage<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<f64>> {
+        matrix(py, &self.0)
+    }
+
+    /// Each row's cluster, and whether the cut splits a tie.
+    fn cut<'py>(
+        &self,
+        count: Bound<'py, PyAny>,
+    ) -> Result<(Bound<'py, PyArray1<isize>>, Vec<String>)> {
+        let py = count.py();
+        let range = format!("a whole number from 1 to {}", self.0.rows());
+        let clusters = Given::new("n_clusters", count).value(&range)?;
+        let tie = self.0.splits_tie(clusters).then_some(clusters::Notice::SplitsTie { clusters });
+        Ok((indexes(py, &self.0.cut(clusters)?), tie.iter().map(ToString::to_string).collect()))
+    }
+
+    fn cut_at<'py>(&self, height: Bound<'py, PyAny>) -> Result<Bound<'py, PyArray1<isize>>> {
+        let (py, given) = (height.py(), Given::new("height", height));
+        match given.number()? {
+            height @ 0.0.. => Ok(indexes(py, &self.0.cut_at(height))),
+            _ => given.refuse("a number of at least 0"),
+        }
+    }
+
+    fn leaves<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<isize>> {
+        indexes(py, &self.0.leaves())
+    }
+
+    fn cophenetic<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyArray1<f64>>> {
+        Ok(py.detach(|| self.0.cophenetic())?.into_pyarray(py))
+    }
+
+    fn to_newick(&self, labels: Vec<String>) -> Result<String> {
+        Ok(self.0.to_newick(&labels)?)
+    }
+
+    fn picture(
+        &self,
+        labels: Option<Vec<String>>,
+        clusters: Vec<i32>,
+        height: Option<f64>,
+    ) -> Picture {
+        let merges = self.0.merges().iter();
+        let merges: Vec<_> = merges
+            .map(|m| render::Merge { left: m.left, right: m.right, height: m.height })
+            .collect();
+        let label = |leaf| {
+            let given = labels.as_ref().and_then(|labels| labels.get(leaf).cloned());
+            given.unwrap_or_else(|| format!("row {leaf}"))
+        };
+        let uncut = Dendrogram::new(&merges, &label);
+        Picture(Dendrogram { clusters: &clusters, cut_height: height, ..uncut }.draw())
+    }
+}

@@ -1,0 +1,389 @@
+"""Bins for the columns of a table, as a scikit-learn transformer."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import get_config
+from sklearn.base import TransformerMixin
+
+from . import _encodings, _engine
+from ._columns import Columns, Floats, belongs_to, read_numbers
+from ._drift import Drift
+from ._errors import warn
+from ._estimator import Estimator, Names, named
+from ._frames import Frame, Rows, read_rows, stacked, to_frame
+from ._show import Path, Picture, Steps
+
+T = TypeVar("T")
+#: One value for every column, or a dict of values by column.
+ByColumn = T | Mapping[Any, T]
+
+_BY_COLUMN = (
+    *("method", "n_bins", "closed", "labels", "cuts", "special", "prebins", "prebin_method"),
+    *("alpha", "zero_counts", "min_share", "trend"),
+)
+_SMOOTHING = ("mean", "median", "boundary")
+
+
+class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[misc]
+    """Group each column's values into bins, with or without a target.
+
+    Each parameter from `method` to `trend` may be a dict by column. Columns that it does not name
+    take the default.
+
+    Parameters
+    ----------
+    method : {"equal-width", "equal-frequency", "kmeans", "chimerge", "mdlp", "optimal"}, optional
+        By default equal-frequency without a target, ChiMerge for over two classes, else optimal.
+    n_bins : int, optional
+        The number of bins (5), or for a supervised method the most (10).
+    closed : {"left", "right"}
+        The side of a bin that includes its cut.
+    labels : list of str, optional
+        Names for the regular bins.
+    cuts : list of float, optional
+        Cuts given by hand, in place of the method.
+    special : list, optional
+        Codes, such as -9, that each get a bin of their own.
+    prebins : int or "all", optional
+        The starting bins: 100 for ChiMerge, 50 for optimal, all for MDLP and k-means.
+    prebin_method : {"equal-frequency", "equal-width"}
+    alpha : float, optional
+        Neighbouring bins must differ at this level. ChiMerge takes 0.05 unless `n_bins` is given.
+    zero_counts : {"keep", "one"}
+        How a chi-square treats an empty cell.
+    min_share : float, optional
+        The least share of all rows in a regular bin: 0.05 for ChiMerge and optimal.
+    trend : {"auto", "ascending", "descending", "peak", "valley", "none"}, optional
+        The shape of the event rate: auto for optimal, none for ChiMerge.
+    encode : {"index", "label", "woe", "onehot", "mean", "median", "boundary"}
+        What `transform` gives. Missing values have the index -1, unseen categories -2.
+    sparse_output : bool, optional
+        Whether one-hot output is a sparse matrix. By default it is, unless it would be a frame.
+    target_kind : {"classes", "numeric"}, optional
+        By default, text or up to 20 distinct whole numbers are classes.
+    event : optional
+        The class whose rate is reported. By default 1, true, yes or bad, or else the rarer.
+    max_correlation : float, optional
+        `summary` marks the columns whose WoE is correlated above this with a better one's.
+    columns, exclude : list, optional
+        The columns to bin, or to leave out. By default all are binned but dates and identifiers.
+    n_jobs : int, optional
+        The number of threads. By default, all that the process may use.
+    memory : int or str, optional
+        The bytes that a fit may use, or a size such as "2G". By default, 3/4 of what is free.
+
+    Attributes
+    ----------
+    notices_ : list of str
+        What the fit warned of.
+    n_features_in_ : int
+    feature_names_in_ : array of str
+        Only if X had names.
+
+    Examples
+    --------
+    >>> X = {"age": [12, 15, 17, 20, 22, 25, 28, 30, 35, 40]}
+    >>> binner = Binner(method="equal-width", n_bins=3, encode="label").fit(X)
+    >>> binner.cuts_["age"].tolist()
+    [21.333, 30.667]
+    >>> binner.transform({"age": [18, 64]})
+              age_bin
+    0  (-inf, 21.333)
+    1   [30.667, inf)
+    """
+
+    def __init__(
+        self,
+        method: ByColumn[str | None] = None,
+        n_bins: ByColumn[int | None] = None,
+        *,
+        closed: ByColumn[str] = "left",
+        labels: ByColumn[Sequence[str] | None] = None,
+        cuts: ByColumn[Iterable[float] | None] = None,
+        special: ByColumn[Iterable[float | str] | None] = None,
+        prebins: ByColumn[int | str | None] = None,
+        prebin_method: ByColumn[str] = "equal-frequency",
+        alpha: ByColumn[float | None] = None,
+        zero_counts: ByColumn[str] = "keep",
+        min_share: ByColumn[float | None] = None,
+        trend: ByColumn[str | None] = None,
+        encode: str = "index",
+        sparse_output: bool | None = None,
+        target_kind: str | None = None,
+        event: str | float | None = None,
+        max_correlation: float | None = None,
+        columns: Names | None = None,
+        exclude: Names | None = None,
+        n_jobs: int | None = None,
+        memory: int | str | None = None,
+    ) -> None:
+        self.method = method
+        self.n_bins = n_bins
+        self.closed = closed
+        self.labels = labels
+        self.cuts = cuts
+        self.special = special
+        self.prebins = prebins
+        self.prebin_method = prebin_method
+        self.alpha = alpha
+        self.zero_counts = zero_counts
+        self.min_share = min_share
+        self.trend = trend
+        self.encode = encode
+        self.sparse_output = sparse_output
+        self.target_kind = target_kind
+        self.event = event
+        self.max_correlation = max_correlation
+        self.columns = columns
+        self.exclude = exclude
+        self.n_jobs = n_jobs
+        self.memory = memory
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Fit bins for each column. `y` and `sample_weight` are values, or name columns of X."""
+        self._fit(self._rows_to_fit(X, least=1), y, sample_weight)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
+        """`fit` and then `transform`, converting X only once."""
+        rows = self._rows_to_fit(X, least=1)
+        return self._encoded(rows, self._fit(rows, y, sample_weight))
+
+    def transform(self, X: Any) -> Any:
+        """The encoded columns in fitted order: a frame of X's kind and index, or else an array."""
+        rows = self._new_rows(X)
+        return self._encoded(rows, rows.columns(self._model.names()))
+
+    def inverse_transform(self, X: Any) -> Any:
+        """For each encoded value, one that its bin holds: the mean, a category or a special code.
+
+        Missing and unseen values become missing. Smoothed values stay as they are.
+        """
+        model, encoded = self._fitted, self.get_feature_names_out().tolist()
+        rows = read_rows(X.toarray() if belongs_to(X, "scipy.sparse", "sparray", "spmatrix") else X)
+        if rows.is_named and set(encoded) <= set(rows.names):
+            by_name = dict(zip(rows.names, rows.raw, strict=True))
+            rows.names, rows.raw = encoded, [by_name[name] for name in encoded]
+        elif rows.is_named or len(rows.names) != len(encoded):
+            raise ValueError(f"X must have the {len(encoded)} columns of get_feature_names_out()")
+        columns: list[NDArray[Any]]
+        if self.encode in _SMOOTHING:
+            columns = [read_numbers(*pair) for pair in zip(rows.raw, rows.names, strict=True)]
+        else:
+            indexes, text = _encodings.decoded(model, self.encode, rows), self.groups_
+            columns = [
+                np.array(members, object if name in text else float)[column]
+                for name, members, column in zip(
+                    model.names(), model.members(), indexes, strict=True
+                )
+            ]
+        if rows.library == "numpy":
+            return stacked(columns)
+        return to_frame(rows.library, model.names(), columns, rows.index)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The names of the encoded columns: age_bin, age_woe, or for one-hot age_[25, 40)."""
+        model = self._fitted
+        names = model.encoded_names(self.encode)
+        given = self._names if input_features is None else [str(name) for name in input_features]
+        if len(given) != self.n_features_in_:
+            raise ValueError(
+                "input_features should have length equal to the number of features "
+                f"({self.n_features_in_}), got {len(given)}"
+            )
+        if given != self._names:
+            if self._is_named:
+                raise ValueError("input_features is not equal to feature_names_in_")
+            olds = [name.partition("_") for name in names]
+            names = [f"{given[int(old[1:])]}_{ending}" for old, _, ending in olds]
+        return np.array(names, object)
+
+    @property
+    def cuts_(self) -> dict[str, Floats]:
+        """The cuts of each numeric column."""
+        return dict(self._fitted.cuts())
+
+    @property
+    def groups_(self) -> dict[str, list[list[str]]]:
+        """The categories in each bin of each text column."""
+        return dict(self._fitted.groups())
+
+    @property
+    def event_(self) -> str | None:
+        """The class whose rate is reported, if the target has two."""
+        return self._fitted.event()
+
+    def table(self, column: str | int | None = None) -> Frame:
+        """The bins of one column, which need not be named if it is the only one."""
+        names = self._fitted.names()
+        if column is None and len(names) > 1:
+            raise ValueError(f"name one of the {len(names)} columns, such as {names[0]!r}")
+        return self._frame(self._model.table(names[0] if column is None else self._name(column)))
+
+    def summary(self) -> Frame:
+        """A row for each column, ranked by information value if the target has two classes."""
+        return self._frame(self._fitted.summary())
+
+    def edit(
+        self,
+        column: str | int,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        cuts: Iterable[float] | None = None,
+        merge: tuple[int, int] | None = None,
+        move: Mapping[Any, int] | None = None,
+        join: Mapping[Any, int] | None = None,
+        **refit: Any,
+    ) -> Self:
+        """Change one column's bins in place, and count them again over the fitted rows.
+
+        Bins go by the index in their table. `cuts` sets the cuts, `merge` makes one bin of two,
+        `move` maps categories to bins, and `join` maps "missing" or special codes to bins. Any
+        parameter from `method` to `trend` first fits the column again. The changes are made in
+        this order, and a failure changes nothing. A later `fit` starts afresh.
+
+        >>> X = {"age": [20, 30, 40, 50]}
+        >>> Binner(n_bins=2).fit(X).edit("age", X, cuts=[25, 45]).table()["rows"].tolist()
+        [1, 2, 1]
+        """
+        rows = self._new_rows(X)
+        roles = self._add_roles(rows, y, sample_weight)
+        for argument, name in zip(("y", "sample_weight"), self._model.roles(), strict=True):
+            if name is not None and name not in [*rows.names, *roles]:
+                raise ValueError(f"the bins were fitted with {argument}, so edit needs it too")
+        if sample_weight is not None and self._model.roles()[1] is None:
+            raise ValueError("the bins were fitted without sample_weight, so edit takes none")
+        changes = {"cuts": cuts, "merge": merge, "move": move, "join": join}
+        columns = rows.columns(self._model.names() + roles)
+        model, notices = self._model.edit(
+            self._name(column), columns, changes, refit, self._limits()
+        )
+        self._adopt(model, self._names, self._library)
+        warn(notices)
+        return self
+
+    def drift(self, X: Any, y: Any = None, sample_weight: Any = None, *, by: Any = None) -> Drift:
+        """Compare new rows with the fitted ones. With `y` the result has the WoE again.
+
+        `by` is a column of X, or a value for each row, that parts the rows into periods. Dates are
+        taken by month.
+        """
+        rows = self._new_rows(X)
+        roles = self._add_roles(rows, y, None)
+        weights, period = rows.add(sample_weight, "sample_weight"), rows.add(by, "by")
+        wanted = self._model.names() + roles + [name for name in (weights, period) if name]
+        report, notices = self._model.drift(rows.columns(wanted), period, weights, self._limits())
+        warn(notices)
+        return Drift(report, rows.library)
+
+    def to_sql(self, dialect: str = "sqlite", table: str = "data") -> str:
+        """One SELECT of the table's columns and then the encoded ones.
+
+        The dialects are sqlite, duckdb, postgres, mysql and spark.
+        """
+        return self._fitted.sql(dialect, table, self.encode)
+
+    def plot(self, column: str | int | None = None) -> Picture:
+        """The chart of one column, or of each."""
+        return Picture(self._only(column).picture())
+
+    def steps(self, column: str | int | None = None) -> Steps:
+        """The working of the fit. Large columns and loaded models list their decisions instead."""
+        return Steps._of(self._only(column).steps())
+
+    def report(self, path: Path) -> None:
+        """Write the ranking and every column as HTML, Markdown or text, by the ending of `path`."""
+        self._fitted.report().save(path)
+
+    def save(self, path: Path) -> None:
+        """Write the model file, which `load` and the command read."""
+        self._fitted.save(path, self.encode)
+
+    def _options(self, names: Sequence[str]) -> dict[str, Any]:
+        """The parameters for the engine, but for "target" and "weights", given X's columns."""
+        options = self._selection(names)
+        for name in ("encode", "target_kind", "event", "max_correlation"):
+            options[name] = getattr(self, name)
+        by_column: dict[str, dict[str, Any]] = {}
+        for name in _BY_COLUMN:
+            value = getattr(self, name)
+            if not isinstance(value, Mapping):
+                options[name] = value
+                continue
+            for column, own in zip(named(list(value), names), value.values(), strict=True):
+                by_column.setdefault(column, {})[name] = own
+        return options | {"by_column": list(by_column.items())}
+
+    def _fit(self, rows: Rows, y: Any, sample_weight: Any) -> Columns:
+        options = self._options(rows.names)
+        roles = {"target": rows.add(y, "y"), "weights": rows.add(sample_weight, "sample_weight")}
+        # Columns that are left out need not be of a type that can be read.
+        unread = set(options["exclude"] or []) & set(rows.names) - set(roles.values())
+        options["exclude"] = [name for name in options["exclude"] or [] if name not in unread]
+        if options["columns"]:
+            options["columns"] = [name for name in options["columns"] if name not in unread]
+        wanted = options["columns"] or [name for name in rows.names if name not in unread]
+        columns = rows.columns([*wanted, *options["exclude"], *filter(None, roles.values())])
+        model = _engine.fit_bins(columns, options | roles, self._limits())
+        warn(self._adopt(model, rows.names, rows.library).notices_)
+        return columns
+
+    def _encoded(self, rows: Rows, columns: Columns) -> Any:
+        model, encode = self._model, self.encode
+        chosen = getattr(self, "_sklearn_output_config", {}).get("transform")
+        chosen = chosen or get_config()["transform_output"]
+        library = rows.library if chosen == "default" else chosen
+        values: Sequence[Any]
+        if encode in ("index", "label", "onehot"):
+            values, notices = model.assign(columns, self._limits())
+        else:
+            values, notices = model.numbers(columns, encode, self._limits())
+        warn(notices)
+        if encode == "label":
+            values = list(_encodings.labelled(model, list(values)))
+        elif encode == "onehot":
+            if self.sparse_output or (self.sparse_output is None and library == "numpy"):
+                return _encodings.sparse_onehot(model, list(values))
+            values = _encodings.dense_onehot(model, list(values))
+        if library == "numpy":
+            return stacked(values)
+        return to_frame(library, model.encoded_names(encode), values, rows.index)
+
+    def _add_roles(self, rows: Rows, y: Any, sample_weight: Any) -> list[str]:
+        """Give the target and the weights their fitted names. Returns those that the rows have."""
+        target, weights = self._model.roles()
+        if y is not None and target is None:
+            raise ValueError("the bins were fitted without y, so they take none")
+        rows.add(y, "y", target)
+        rows.add(sample_weight, "sample_weight", weights)
+        present = {*rows.names, *dict(rows.added)}
+        return [name for name in (target, weights) if name is not None and name in present]
+
+    def _name(self, column: str | int) -> str:
+        return named(column, self._names)[0]
+
+    def _only(self, column: str | int | None) -> _engine.BinModel:
+        return self._fitted if column is None else self._fitted.only(self._name(column))
+
+    @classmethod
+    def _loaded(cls, model: _engine.BinModel) -> Self:
+        encode, max_correlation, own = model.arguments()
+        binner = cls(encode=encode, max_correlation=max_correlation)
+        for name in _BY_COLUMN:
+            values = [arguments[name] for arguments in own]
+            is_shared = values.count(values[0]) == len(values)
+            by_column = dict(zip(model.names(), values, strict=True))
+            setattr(binner, name, values[0] if is_shared else by_column)
+        binner.event = model.event()
+        return binner._adopt(model, model.names())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags

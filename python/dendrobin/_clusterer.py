@@ -1,0 +1,211 @@
+"""Hierarchical clustering of a table, as a scikit-learn estimator."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import ClusterMixin
+
+from . import _engine
+from ._columns import Columns, booleans_as_numbers
+from ._errors import warn
+from ._estimator import Estimator, Names, named
+from ._frames import Frame
+from ._show import Path, Picture, Steps
+from ._tree import Tree
+
+_METHOD = (
+    *("n_clusters", "height", "linkage", "metric", "scale", "min_size", "missing", "axis"),
+    *("summarize", "optimal_ordering"),
+)
+
+
+class Clusterer(ClusterMixin, Estimator[_engine.Clustered]):  # type: ignore[misc]
+    """Build the tree of a table's rows, cut it and describe the clusters.
+
+    Parameters
+    ----------
+    n_clusters : int, optional
+        With neither this nor `height`, the number with the best silhouette is taken.
+    height : float, optional
+        Cut here instead. Merges at this height are kept.
+    linkage : str, optional
+        single, complete, average, weighted, ward, centroid, median or divisive. By default Ward
+        for Euclidean distances and average for others.
+    metric : str
+        euclidean, sqeuclidean, cityblock, chebyshev, "minkowski:P", cosine, correlation, spearman,
+        hamming, jaccard, canberra, braycurtis, mahalanobis, seuclidean, gower (which also takes
+        text) or precomputed (X is the square matrix of distances).
+    scale : {"zscore", "minmax", "robust", "none"}, optional
+        By default z-scores under the first five metrics, and none under the others.
+    min_size : int, optional
+        Smaller branches are not clusters, and their rows get -1.
+    missing : {"drop", "pairwise", "error"}
+        Incomplete rows get -1, are compared on the columns that both have, or are refused.
+    axis : {"rows", "columns"}
+        What is clustered.
+    summarize : int, optional
+        First reduce the rows to at most this many weighted centres. The result is approximate.
+    optimal_ordering : bool
+        Order the leaves so that neighbours are as near as the tree allows.
+    label : str, optional
+        The column that names the rows. By default a pandas index of text, or else the first text
+        column with another value in every row.
+    columns, exclude : list, optional
+        The columns to use, or to leave out. By default all numeric ones but identifiers are used.
+    n_jobs : int, optional
+        The number of threads. By default, all that the process may use.
+    memory : int or str, optional
+        The bytes that a fit may use, or a size such as "2G". By default, 3/4 of what is free.
+
+    Attributes
+    ----------
+    labels_ : array of int
+        Each row's cluster, from 0 in order of first appearance, or -1 for none.
+    n_clusters_ : int
+    height_ : float
+        The height of the cut.
+    silhouette_ : float or None
+        The mean silhouette of the clusters.
+    notices_ : list of str
+        What the fit warned of.
+    n_features_in_ : int
+    feature_names_in_ : array of str
+        Only if X had names.
+
+    Examples
+    --------
+    >>> clusterer = Clusterer(n_clusters=2).fit({"x": [0, 1, 10, 11]})
+    >>> clusterer.labels_.tolist(), clusterer.predict({"x": [2, 8]}).tolist()
+    ([0, 0, 1, 1], [0, 1])
+    >>> clusterer.profile()["x mean"].tolist()
+    [0.5, 10.5]
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        height: float | None = None,
+        linkage: str | None = None,
+        metric: str = "euclidean",
+        scale: str | None = None,
+        min_size: int | None = None,
+        missing: str = "drop",
+        axis: str = "rows",
+        summarize: int | None = None,
+        optimal_ordering: bool = False,
+        label: str | int | None = None,
+        columns: Names | None = None,
+        exclude: Names | None = None,
+        n_jobs: int | None = None,
+        memory: int | str | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.height = height
+        self.linkage = linkage
+        self.metric = metric
+        self.scale = scale
+        self.min_size = min_size
+        self.missing = missing
+        self.axis = axis
+        self.summarize = summarize
+        self.optimal_ordering = optimal_ordering
+        self.label = label
+        self.columns = columns
+        self.exclude = exclude
+        self.n_jobs = n_jobs
+        self.memory = memory
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Cluster X. `y` is ignored. `sample_weight` is values, or names a column of X."""
+        rows = self._rows_to_fit(X, least=2)
+        options = self._options(rows.names) | {"weights": rows.add(sample_weight, "sample_weight")}
+        if self.label is None and rows.index is not None and rows.index.inferred_type == "string":
+            options["label"] = rows.add(rows.index, "label")
+        # Columns that are left out need not be of a type that can be read.
+        unread = set(options["exclude"] or []) & set(rows.names)
+        unread -= {options["weights"], options["label"], *(options["columns"] or [])}
+        options["exclude"] = [name for name in options["exclude"] or [] if name not in unread]
+        columns = _measurable(rows.columns(set(rows.names) - unread), self.metric)
+        model = _engine.fit_clusters(columns, options, self._limits())
+        warn(self._adopt(model, rows.names, rows.library).notices_)
+        return self
+
+    def predict(self, X: Any) -> NDArray[np.intp]:
+        """The cluster of each new row. The fitted rows get their own clusters back."""
+        rows = self._new_rows(X)
+        columns = _measurable(rows.columns(self._model.names()), self._model.arguments()["metric"])
+        labels, notices = self._model.predict(columns, self._limits())
+        warn(notices)
+        return labels
+
+    @property
+    def tree_(self) -> Tree:
+        """The tree. Its leaves are the rows in `kept_`, or the columns, or the centres."""
+        return Tree._of(self._fitted.tree(), self._model.leaf_names())
+
+    @property
+    def kept_(self) -> NDArray[np.intp]:
+        """The rows that took part: all but incomplete ones and those of weight 0."""
+        return self._fitted.kept()
+
+    def profile(self) -> Frame:
+        """A row for each cluster: its size, typical row and traits, and each column's statistics."""
+        return self._frame(self._fitted.profile())
+
+    def evidence(self) -> Frame:
+        """The silhouette, Calinski-Harabasz ratio and height gap of each number of clusters."""
+        return self._frame(self._fitted.evidence())
+
+    def compare(self) -> Frame:
+        """The linkages side by side. From then on the report shows them too."""
+        self._model = self._fitted.compared(self._limits())
+        return self._frame(self._model.comparison())
+
+    def plot(self, kind: str = "dendrogram") -> Picture:
+        """The "dendrogram", the "heatmap", the "evidence" or the "profile"."""
+        return Picture(self._fitted.picture(kind, self._limits()))
+
+    def steps(self) -> Steps:
+        """The working of each merge. A large or divisive tree lists its decisions instead."""
+        return Steps._of(self._fitted.steps(self._limits()))
+
+    def report(self, path: Path) -> None:
+        """Write every table and picture as HTML, Markdown or text, by the ending of `path`."""
+        self._fitted.report(self._limits()).save(path)
+
+    def save(self, path: Path) -> None:
+        """Write the model file, which `load` and the command read. It can hold rows of X."""
+        warn(self._fitted.save(path, self._limits()))
+
+    def _options(self, names: Sequence[str]) -> dict[str, Any]:
+        """The parameters for the engine, but for "weights", given X's columns."""
+        label = None if self.label is None else named(self.label, names)[0]
+        method = {name: getattr(self, name) for name in _METHOD}
+        return self._selection(names) | method | {"label": label}
+
+    def _adopt(
+        self, model: _engine.Clustered, names: Sequence[str], library: str = "pandas"
+    ) -> Self:
+        self.labels_ = model.labels()
+        self.n_clusters_, self.height_, self.silhouette_ = model.cut()
+        return super()._adopt(model, names, library)
+
+    @classmethod
+    def _loaded(cls, model: _engine.Clustered) -> Self:
+        return cls(**model.arguments())._adopt(model, model.names())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.metric == "precomputed"
+        tags.input_tags.allow_nan = self.missing != "error" and self.metric != "precomputed"
+        return tags
+
+
+def _measurable(columns: Columns, metric: str) -> Columns:
+    """Booleans are 0 and 1, except to the one metric that measures text."""
+    if metric == "gower":
+        return columns
+    return [(name, booleans_as_numbers(column)) for name, column in columns]

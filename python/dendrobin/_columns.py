@@ -1,0 +1,194 @@
+"""One column of any library, as the arrays that the engine reads.
+
+Numbers are float64 with NaN for missing. Text is a uint32 code for each row and the names that the
+codes point to. Dates are int32 days. A column has the kind that it would have in a Parquet file.
+"""
+
+import datetime
+import decimal
+import numbers
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import warn
+
+Floats = NDArray[np.float64]
+Text = tuple[NDArray[np.uint32], list[str]]
+Column = Floats | Text | NDArray[np.int32]
+Columns = list[tuple[str, Column]]
+
+BOOLEANS = ["false", "true"]
+_NO_DATE = np.iinfo(np.int32).min
+_EXACT_INTEGERS = 2.0**53
+
+
+def belongs_to(value: object, library: str, *classes: str) -> bool:
+    """Whether `value` is of one of a library's classes, without importing the library."""
+    module = sys.modules.get(library)
+    return module is not None and any(isinstance(value, getattr(module, c)) for c in classes)
+
+
+def read_column(values: Any, name: str) -> Column:
+    """Convert an array, a list, or a pandas, polars or Arrow column. Doubles are not copied."""
+    if belongs_to(values, "pandas", "Series", "Index", "Categorical"):
+        return _from_pandas(values, name)
+    if belongs_to(values, "polars", "Series"):
+        return _from_polars(values, name)
+    if belongs_to(values, "pyarrow", "Array", "ChunkedArray"):
+        return _from_arrow(values, name)
+    array = as_array(values)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise ValueError(f"{name} must be one column of values, but its shape is {array.shape}")
+    return _from_numpy(array, name)
+
+
+def read_numbers(values: Any, name: str) -> Floats:
+    """Convert a column that must hold numbers. Booleans count as 0 and 1."""
+    column = booleans_as_numbers(read_column(values, name))
+    if isinstance(column, tuple) or column.dtype != np.float64:
+        raise ValueError(f"{name} must hold numbers, not text or dates")
+    return np.asarray(column, np.float64)
+
+
+def booleans_as_numbers(column: Column) -> Column:
+    if isinstance(column, tuple) and column[1] is BOOLEANS:
+        return np.where(column[0] < len(BOOLEANS), column[0], np.nan)
+    return column
+
+
+def as_array(values: Any) -> NDArray[Any]:
+    """`np.asarray`, but masked values become missing and numbers beside text stay numbers."""
+    if type(values) is np.ndarray:
+        return values
+    if belongs_to(values, "scipy.sparse", "sparray", "spmatrix"):
+        raise TypeError("sparse data is not supported: convert it with .toarray()")
+    if belongs_to(values, "numpy.ma", "MaskedArray") and np.ma.is_masked(values):
+        missing = np.nan if values.dtype.kind in "iuf" else np.array(None)
+        return np.where(values.mask, missing, values.data)
+    array = np.asarray(values)
+    return np.asarray(values, object) if array.dtype.kind == "U" else array
+
+
+def doubles(array: NDArray[Any]) -> Floats:
+    """The array as aligned doubles in C order, copied only if it is not that already."""
+    if array.dtype.kind == "c":
+        raise ValueError("Complex data not supported")
+    result = np.asarray(array, np.float64, order="C")
+    return result if result.flags.aligned else result.copy()
+
+
+def check_precision(integers: NDArray[Any], name: str) -> None:
+    """Warn if doubles cannot tell some of the whole numbers apart."""
+    if integers.dtype.kind not in "iu" or integers.itemsize < 8 or integers.size == 0:
+        return
+    if integers.max() > _EXACT_INTEGERS - 1 or integers.min() < 1 - _EXACT_INTEGERS:
+        distinct = np.unique(integers)
+        if not np.diff(distinct.astype(np.float64)).all():
+            warn(
+                [
+                    f"{name}: precision is lost, as doubles cannot tell whole numbers above 2^53 apart"
+                ]
+            )
+
+
+def _from_numpy(array: NDArray[Any], name: str) -> Column:
+    match array.dtype.kind:
+        case "f" | "i" | "u" | "c":
+            check_precision(array, name)
+            return doubles(array)
+        case "b":
+            return array.astype(np.uint32), BOOLEANS
+        case "M":
+            days = array.astype("datetime64[D]").astype(np.int64)
+            return np.where(np.isnat(array), _NO_DATE, days).astype(np.int32)
+        case "m":
+            return doubles(array / np.timedelta64(1, "s"))
+        case _:
+            return _factorized(array.astype(object, copy=False), name)
+
+
+def _from_pandas(series: Any, name: str) -> Column:
+    dtype = series.dtype
+    if isinstance(dtype, np.dtype):
+        return _from_numpy(series.to_numpy(), name)
+    if dtype.kind in "iu" and not series.hasnans:
+        return _from_numpy(series.to_numpy(), name)
+    if dtype.kind in "iuf":
+        return doubles(series.to_numpy(np.float64, na_value=np.nan))
+    if getattr(dtype, "tz", None) is not None:
+        return _from_numpy(series.array.tz_localize(None).to_numpy(), name)
+    return _factorized(series, name)
+
+
+def _from_polars(series: Any, name: str) -> Column:
+    import polars as pl
+
+    if series.dtype.is_decimal():
+        return doubles(series.cast(pl.String).cast(pl.Float64).to_numpy())
+    if series.dtype in (pl.String, pl.Categorical, pl.Enum):
+        words = series.cast(pl.String)
+        names = words.drop_nulls().unique(maintain_order=True).to_list()
+        codes = words.cast(pl.Enum(names)).to_physical().cast(pl.Int64).fill_null(-1)
+        return _from_dictionary(codes.to_numpy(), names, name)
+    return _from_numpy(series.to_numpy(), name)
+
+
+def _from_arrow(array: Any, name: str) -> Column:
+    import pyarrow as pa
+
+    if pa.types.is_dictionary(array.type):
+        array = array.cast(array.type.value_type)
+    if array.type not in (pa.string(), pa.large_string(), pa.string_view()):
+        return _from_numpy(array.to_numpy(zero_copy_only=False), name)
+    coded = pa.chunked_array([array.cast(pa.large_string())]).combine_chunks().dictionary_encode()
+    codes = coded.indices.fill_null(-1).to_numpy()
+    return _from_dictionary(codes, coded.dictionary.to_pylist(), name)
+
+
+def _factorized(values: Any, name: str) -> Column:
+    import pandas as pd
+
+    try:
+        codes, distinct = pd.factorize(values)
+    except (TypeError, NotImplementedError) as cause:
+        raise TypeError(
+            f"{name}: each cell of the argument must be a string or a number ({cause})"
+        ) from None
+    return _from_dictionary(codes, distinct.tolist(), name)
+
+
+def _from_dictionary(codes: NDArray[Any], distinct: Sequence[Any], name: str) -> Column:
+    """Rows that point into `distinct`, or with -1 to nothing. The values decide the kind."""
+    types = set(map(type, distinct))
+
+    def all_are(*classes: type) -> bool:
+        return all(issubclass(found, classes) for found in types)
+
+    if types and all_are(bool, np.bool_):
+        return np.array([*distinct, -1], np.int64).astype(np.uint32)[codes], BOOLEANS
+    if all_are(numbers.Real, decimal.Decimal):
+        check_precision(np.array(distinct), name)
+        return np.array([*distinct, np.nan], np.float64)[codes]
+    if all_are(datetime.date):
+        epoch = datetime.date(1970, 1, 1).toordinal()
+        return np.array([*(day.toordinal() - epoch for day in distinct), _NO_DATE], np.int32)[codes]
+    if types == {str}:
+        return codes.astype(np.uint32), list(distinct)
+    # Unlike values can be spelled alike, as 1 and "1" are.
+    names: dict[str, int] = {}
+    places = [names.setdefault(_spell(value), len(names)) for value in distinct]
+    return np.array([*places, -1], np.int64).astype(np.uint32)[codes], list(names)
+
+
+def _spell(value: object) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, bool | np.bool_):
+        return BOOLEANS[bool(value)]
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

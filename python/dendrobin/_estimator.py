@@ -1,0 +1,103 @@
+"""What the two estimators share: the record of their input, and their display."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Generic, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from . import _engine
+from ._frames import Frame, Rows, read_rows, table_frame
+
+Model = TypeVar("Model", _engine.BinModel, _engine.Clustered)
+
+#: Columns by name, or by their place in X.
+Names = str | int | Iterable[str | int]
+
+
+def named(columns: Names, names: Sequence[str]) -> list[str]:
+    """The names of some columns. A number is a column's place, unless a column has that name."""
+
+    def name(column: object) -> str:
+        if not isinstance(column, int | np.integer) or str(column) in names:
+            return str(column)
+        if not -len(names) <= int(column) < len(names):
+            raise ValueError(f"there is no column {column}: X has {len(names)}")
+        return names[int(column)]
+
+    is_one = isinstance(columns, str) or not isinstance(columns, Iterable)
+    return [name(columns)] if is_one else [name(column) for column in np.array(columns, object)]
+
+
+class Estimator(BaseEstimator, Generic[Model]):  # type: ignore[misc]
+    columns: Names | None
+    exclude: Names | None
+    n_jobs: int | None
+    memory: int | str | None
+
+    n_features_in_: int
+    feature_names_in_: NDArray[np.object_]
+    notices_: list[str]
+    _model: Model
+
+    def _adopt(self, model: Model, names: Sequence[str], library: str = "pandas") -> Self:
+        """Become fitted with the engine's model of a table that had these columns."""
+        self._model, self._names, self._library = model, list(names), library
+        self.notices_ = model.notices()
+        self.n_features_in_ = len(names)
+        self._is_named = self._names != [f"x{place}" for place in range(len(names))]
+        if self._is_named:
+            self.feature_names_in_ = np.array(names, object)
+        else:
+            vars(self).pop("feature_names_in_", None)
+        return self
+
+    @property
+    def _fitted(self) -> Model:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit first")
+        return self._model
+
+    def _limits(self) -> _engine.Limits:
+        return _engine.Limits(self.n_jobs, self.memory)
+
+    def _selection(self, names: Sequence[str]) -> dict[str, Any]:
+        given = {"columns": self.columns, "exclude": self.exclude}
+        return {key: None if it is None else named(it, names) for key, it in given.items()}
+
+    def _rows_to_fit(self, X: Any, least: int) -> Rows:
+        rows = read_rows(X)
+        if rows.count < least:
+            raise ValueError(f"X has {rows.count} sample(s), but a fit needs at least {least}")
+        return rows
+
+    def _new_rows(self, X: Any) -> Rows:
+        """Rows whose columns go by name or, if either table has no names, by place."""
+        used, rows = self._fitted.names(), read_rows(X)
+        if rows.is_named and (self._is_named or set(used) <= set(rows.names)):
+            return rows
+        if len(rows.names) != self.n_features_in_:
+            raise ValueError(
+                f"X has {len(rows.names)} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input"
+            )
+        rows.names = self._names
+        return rows
+
+    def _frame(self, table: list[tuple[str, list[Any]]]) -> Frame:
+        return table_frame(self._library, table)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def _repr_html_(self) -> str:
+        if self.__sklearn_is_fitted__():
+            return self._model.document().html_fragment()
+        return str(super()._repr_html_())
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        if self.__sklearn_is_fitted__():
+            return {"text/plain": repr(self), "text/html": self._repr_html_()}
+        return super()._repr_mimebundle_(**options)

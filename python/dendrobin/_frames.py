@@ -1,0 +1,189 @@
+"""Tables of any library as the engine's columns, and results as tables of the same library."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._columns import Columns, as_array, belongs_to, check_precision, read_column
+
+#: A pandas or polars data frame, or an Arrow table.
+Frame = Any
+
+#: The values that one step of a transposition moves, so that they stay in the cache.
+_TILE = 1 << 16
+
+
+@dataclass
+class Rows:
+    """A table whose columns are converted when they are asked for."""
+
+    #: "numpy", "pandas", "polars" or "pyarrow".
+    library: str
+    names: list[str]
+    #: Whether the names are the user's own, not x0, x1 and so on.
+    is_named: bool
+    count: int
+    raw: Sequence[Any]
+    #: The index of a pandas frame.
+    index: Any = None
+    #: The target, the weights and the like, if they were given apart.
+    added: Columns = field(default_factory=list)
+
+    def columns(self, wanted: Collection[str] | None = None) -> Columns:
+        """The table for the engine. Unwanted columns are skipped if each wanted one is found."""
+        keep = set(self.names)
+        if wanted is not None and keep.issuperset(set(wanted) - dict(self.added).keys()):
+            keep = set(wanted)
+        own = zip(self.names, self.raw, strict=True)
+        return [(n, read_column(values, n)) for n, values in own if n in keep] + self.added
+
+    def add(self, values: Any, argument: str, name: str | None = None) -> str | None:
+        """Add the column that an argument holds, unless it only names one. Returns its name.
+
+        With `name` the column takes that name, and the place of any other that has it.
+        """
+        if values is None or (isinstance(values, str) and name is None):
+            return values
+        if isinstance(values, str):
+            if values not in self.names:
+                raise ValueError(f"{argument} names the column {values!r}, which X does not have")
+            values = self.raw[self.names.index(values)]
+        column = read_column(values, argument)
+        count = len(column[0] if isinstance(column, tuple) else column)
+        if count != self.count:
+            raise ValueError(f"{argument} has {count} values, but X has {self.count} rows")
+        if name is None:
+            name = self._free_name(getattr(values, "name", None), argument)
+        elif name in self.names:
+            place = self.names.index(name)
+            self.names = [*self.names[:place], *self.names[place + 1 :]]
+            self.raw = [*self.raw[:place], *self.raw[place + 1 :]]
+        self.added.append((name, column))
+        return name
+
+    def _free_name(self, own: object, argument: str) -> str:
+        # The engine finds a column despite case and padding.
+        taken = {name.strip().lower() for name in [*self.names, *dict(self.added)]}
+        name = own if isinstance(own, str) and own else {"y": "target"}.get(argument, argument)
+        while name.strip().lower() in taken:
+            name += "_"
+        return name
+
+
+def read_rows(X: Any) -> Rows:
+    """Take an array, a list of rows, a dict of columns, or a pandas, polars or Arrow table."""
+    if isinstance(X, dict):
+        import pandas as pd
+
+        X = pd.DataFrame(X, copy=False)
+    if belongs_to(X, "pandas", "DataFrame"):
+        return _labelled("pandas", X.columns.tolist(), len(X), _pandas_columns(X), X.index)
+    if belongs_to(X, "polars", "DataFrame"):
+        return _labelled("polars", X.columns, X.height, X.get_columns())
+    if hasattr(X, "__arrow_c_stream__") and len(getattr(X, "shape", "2D")) == 2:
+        import pyarrow as pa
+
+        table = pa.table(X)
+        return _labelled("pyarrow", table.column_names, table.num_rows, table.columns)
+    array = as_array(X)
+    if array.ndim != 2:
+        raise ValueError(
+            f"X must be a table of rows and columns, but its shape is {array.shape}. Reshape your "
+            "data with X.reshape(-1, 1) if it is one column, or X.reshape(1, -1) if it is one row"
+        )
+    return _labelled("numpy", list(range(array.shape[1])), len(array), _array_columns(array))
+
+
+def _labelled(library: str, labels: list[Any], count: int, raw: Any, index: Any = None) -> Rows:
+    if not labels:
+        raise ValueError(
+            f"X has 0 feature(s) (shape=({count}, 0)) while a minimum of 1 is required."
+        )
+    is_named = labels != list(range(len(labels)))
+    names = [str(label) if is_named else f"x{label}" for label in labels]
+    if len(set(names)) < len(names):
+        name, _ = Counter(names).most_common(1)[0]
+        raise ValueError(f"X has more than one column named {name!r}: rename them")
+    return Rows(library, names, is_named, count, raw, index)
+
+
+def _pandas_columns(frame: Any) -> Sequence[Any]:
+    columns = [series for _, series in frame.items()]
+    if columns and all(series.dtype == np.float64 for series in columns):
+        columns = [series.to_numpy() for series in columns]
+        # A frame that wraps an array keeps its rows together.
+        if not columns[0].flags.contiguous:
+            return _array_columns(frame.to_numpy())
+    return columns
+
+
+def _array_columns(array: NDArray[Any]) -> Sequence[Any]:
+    """Copying one column at a time would read a table in C order once for each column."""
+    if array.dtype.kind not in "fiu" or array.flags.f_contiguous:
+        return list(array.T)
+    check_precision(array, "X")
+    columns = np.empty(array.shape, np.float64, order="F")
+    step = max(_TILE // array.shape[1], 64)
+    for start in range(0, len(array), step):
+        columns[start : start + step] = array[start : start + step]
+    return list(columns.T)
+
+
+@dataclass
+class Categories:
+    """A column of results that are words."""
+
+    codes: NDArray[Any]
+    names: list[str]
+
+
+def stacked(columns: Sequence[NDArray[Any] | Categories]) -> NDArray[Any]:
+    """The columns side by side, in Fortran order."""
+    arrays = [
+        np.array(c.names, object)[c.codes] if isinstance(c, Categories) else c for c in columns
+    ]
+    return arrays[0][:, None] if len(arrays) == 1 else np.array(arrays).T
+
+
+def to_frame(
+    library: str, names: Sequence[str], columns: Iterable[Any], index: Any = None
+) -> Frame:
+    """A table of arrays, lists or `Categories`. Those of "numpy" are pandas frames."""
+    if library == "polars":
+        import polars as pl
+
+        def series(name: str, column: Any) -> Any:
+            if isinstance(column, Categories):
+                return pl.Series(name, column.names, pl.Enum(column.names)).gather(column.codes)
+            return pl.Series(name, column, strict=False, nan_to_null=True)
+
+        return pl.DataFrame([series(*pair) for pair in zip(names, columns, strict=True)])
+    if library == "pyarrow":
+        import pyarrow as pa
+
+        def array(column: Any) -> Any:
+            if isinstance(column, Categories):
+                return pa.DictionaryArray.from_arrays(column.codes, column.names, ordered=True)
+            return pa.array(column, from_pandas=True)
+
+        return pa.table([array(column) for column in columns], names=list(names))
+    import pandas as pd
+
+    columns = [
+        pd.Categorical.from_codes(c.codes, c.names, ordered=True)
+        if isinstance(c, Categories)
+        else c
+        for c in columns
+    ]
+    if all(isinstance(column, np.ndarray) and column.dtype != object for column in columns):
+        return pd.DataFrame(stacked(columns), index, names, copy=False)
+    return pd.DataFrame(dict(enumerate(columns)), index).set_axis(names, axis=1)
+
+
+def table_frame(library: str, table: list[tuple[str, list[Any]]]) -> Frame:
+    """One of the engine's tables as a data frame."""
+    return to_frame(library, [name for name, _ in table], [cells for _, cells in table])

@@ -1,0 +1,100 @@
+"""scipy's `linkage`."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _engine
+from ._columns import Floats, as_array, doubles, read_numbers
+from ._errors import DendrobinWarning, TooLargeError, warn
+
+Metric = str | Callable[[Any, Any], float]
+
+_NO_LIMITS = _engine.Limits(None, None)
+#: Below this many distances, asking for the free memory takes longer than is worthwhile.
+_FEW_PAIRS = 100_000
+
+
+def linkage(
+    y: ArrayLike,
+    method: str = "single",
+    metric: Metric = "euclidean",
+    optimal_ordering: bool = False,
+    *,
+    weights: ArrayLike | None = None,
+    n_jobs: int | None = None,
+    memory: int | str | None = None,
+) -> Floats:
+    """Build the exact tree of some rows, as `scipy.cluster.hierarchy.linkage` does.
+
+    Parameters
+    ----------
+    y : array
+        Rows of numbers, which are not scaled, or condensed distances in one dimension.
+    method : str
+        single, complete, average, weighted, ward, centroid, median or divisive.
+    metric : str or callable
+        Any of scipy's, spearman, gower, "minkowski:P", or "precomputed" for square distances.
+    optimal_ordering : bool
+        Order the leaves so that neighbours are as near as the tree allows.
+    weights : array, optional
+        A weight above 0 for each row. Whole numbers count as repeated rows.
+    n_jobs : int, optional
+        The number of threads. By default, all that the process may use.
+    memory : int or str, optional
+        The bytes that the job may use, or a size such as "2G". By default, 3/4 of what is free.
+
+    Returns
+    -------
+    array of shape (n - 1, 4)
+        scipy's linkage matrix: the two clusters, the height and the rows of each merge.
+
+    Examples
+    --------
+    >>> linkage([[0], [2], [7]], "average")
+    array([[0., 1., 2., 2.],
+           [2., 3., 6., 3.]])
+    """
+    values = doubles(as_array(y))
+    limits = _NO_LIMITS if n_jobs is None and memory is None else _engine.Limits(n_jobs, memory)
+    if values.ndim == 2 and metric != "precomputed":
+        if metric != "euclidean" and method in ("ward", "centroid", "median"):
+            raise ValueError(f"{method} linkage needs euclidean distances, not {metric}")
+        if len(values) == values.shape[1] and _looks_like_distances(values):
+            notice = 'y looks like a matrix of distances: if it is, set metric="precomputed"'
+            warn([notice], _cluster_warning())
+        if not (isinstance(metric, str) and _engine.knows_metric(metric)):
+            values = _distances(values, metric, limits)
+    name = metric if isinstance(metric, str) else ""
+    counts = None if weights is None else read_numbers(weights, "weights")
+    return _engine.linkage(values, method, name, bool(optimal_ordering), counts, limits)
+
+
+def _looks_like_distances(square: Floats) -> bool:
+    hollow = np.allclose(square.diagonal(), 0)
+    return bool(hollow and (square >= 0).all() and np.allclose(square, square.T))
+
+
+@cache
+def _cluster_warning() -> type[Warning]:
+    """A notice that filters written for scipy also catch."""
+    from scipy.cluster.hierarchy import ClusterWarning
+
+    return type("DendrobinWarning", (DendrobinWarning, ClusterWarning), {})
+
+
+def _distances(points: Floats, metric: Metric, limits: _engine.Limits) -> Floats:
+    from scipy.spatial.distance import pdist
+
+    pairs = len(points) * (len(points) - 1) // 2
+    # scipy's distances, and the engine's working copy of them.
+    if pairs > _FEW_PAIRS and (needed := 16 * pairs) > (free := limits.memory()):
+        raise TooLargeError(
+            f"scipy's distances between {len(points)} rows need {needed / 1e6:,.0f} MB of memory, "
+            f"but {free / 1e6:,.0f} MB is available, enough for about {int((free / 8) ** 0.5)} "
+            "rows: use fewer rows, or a metric that dendrobin measures itself"
+        )
+    return doubles(pdist(points, metric))

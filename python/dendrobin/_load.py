@@ -1,0 +1,18 @@
+"""Saved models as fitted estimators."""
+
+from . import _engine
+from ._binner import Binner
+from ._clusterer import Clusterer
+from ._show import Path
+
+
+def load(path: Path) -> Binner | Clusterer:
+    """Read a model file that `save` or the command's `--model` wrote.
+
+    The estimator is fitted, and its parameters are those of the saved fit. It matches a data
+    frame's columns by name, and takes an array's as the model's columns in order.
+    """
+    model = _engine.load(path)
+    if isinstance(model, _engine.BinModel):
+        return Binner._loaded(model)
+    return Clusterer._loaded(model)
