@@ -217,6 +217,6 @@ impl Bins {
             Code::Text(name) => Some((name.as_str(), special.index)),
             Code::Number(_) => None,
         });
-        regular.chain(special).collect()
+        self.other_spellings().into_iter().chain(regular).chain(special).collect()
     }
 }

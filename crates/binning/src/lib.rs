@@ -52,6 +52,7 @@ mod survey;
 mod table;
 mod tally;
 mod target;
+mod truth;
 
 pub use assign::{IndexType, Indexes, IndexesMut, Unplaced};
 pub use binned::Binned;

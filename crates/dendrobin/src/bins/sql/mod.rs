@@ -100,10 +100,14 @@ impl BinColumn {
                 (dialect.is_missing(x), tests.collect(), cuts.len() as i32)
             }
             Rule::Text { groups } => {
-                let list = |group: &[String]| {
-                    group.iter().map(|name| dialect.text(name)).collect::<Vec<_>>().join(", ")
-                };
-                let tests = groups.iter().map(|group| format!("{exact} IN ({})", list(group)));
+                let others = bins.other_spellings();
+                let tests = groups.iter().zip(0..).map(|(group, index)| {
+                    let others =
+                        others.iter().filter(|other| other.1 == index).map(|other| other.0);
+                    let names = group.iter().map(String::as_str).chain(others);
+                    let names: Vec<_> = names.map(|name| dialect.text(name)).collect();
+                    format!("{exact} IN ({})", names.join(", "))
+                });
                 (format!("{x} IS NULL"), tests.collect(), UNSEEN)
             }
         };
