@@ -1,7 +1,7 @@
 """Bins for the columns of a table, as a scikit-learn transformer."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from ._show import Path, Picture, Steps
 
 T = TypeVar("T")
 #: One value for every column, or a dict of values by column.
-ByColumn = T | Mapping[Any, T]
+ByColumn: TypeAlias = T | Mapping[Any, T]
 
 _BY_COLUMN = (
     *("method", "n_bins", "closed", "labels", "cuts", "special", "prebins", "prebin_method"),
@@ -338,18 +338,18 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
         chosen = getattr(self, "_sklearn_output_config", {}).get("transform")
         chosen = chosen or get_config()["transform_output"]
         library = rows.library if chosen == "default" else chosen
-        values: Sequence[Any]
+        values: list[Any]
         if encode in ("index", "label", "onehot"):
             values, notices = model.assign(columns, self._limits())
         else:
             values, notices = model.numbers(columns, encode, self._limits())
         warn(notices)
         if encode == "label":
-            values = list(_encodings.labelled(model, list(values)))
+            values = list(_encodings.labelled(model, values))
         elif encode == "onehot":
             if self.sparse_output or (self.sparse_output is None and library == "numpy"):
-                return _encodings.sparse_onehot(model, list(values))
-            values = _encodings.dense_onehot(model, list(values))
+                return _encodings.sparse_onehot(model, values)
+            values = _encodings.dense_onehot(model, values)
         if library == "numpy":
             return stacked(values)
         return to_frame(library, model.encoded_names(encode), values, rows.index)

@@ -152,7 +152,7 @@ class Clusterer(ClusterMixin, Estimator[_engine.Clustered]):  # type: ignore[mis
         return self._fitted.kept()
 
     def profile(self) -> Frame:
-        """A row for each cluster: its size, typical row and traits, and each column's statistics."""
+        """A row for each cluster: its size, typical row, traits and each column's statistics."""
         return self._frame(self._fitted.profile())
 
     def evidence(self) -> Frame:

@@ -1,7 +1,7 @@
 """One column of any library, as the arrays that the engine reads.
 
 Numbers are float64 with NaN for missing. Text is a uint32 code for each row and the names that the
-codes point to. Dates are int32 days. A column has the kind that it would have in a Parquet file.
+codes point to. Dates are int32 days. A column has the kind that it would have in a file.
 """
 
 import datetime
@@ -90,11 +90,7 @@ def check_precision(integers: NDArray[Any], name: str) -> None:
     if integers.max() > _EXACT_INTEGERS - 1 or integers.min() < 1 - _EXACT_INTEGERS:
         distinct = np.unique(integers)
         if not np.diff(distinct.astype(np.float64)).all():
-            warn(
-                [
-                    f"{name}: precision is lost, as doubles cannot tell whole numbers above 2^53 apart"
-                ]
-            )
+            warn([f"{name}: precision is lost: some whole numbers above 2^53 become equal"])
 
 
 def _from_numpy(array: NDArray[Any], name: str) -> Column:
@@ -163,7 +159,7 @@ def _factorized(values: Any, name: str) -> Column:
     return _from_dictionary(codes, distinct.tolist(), name)
 
 
-def _from_dictionary(codes: NDArray[Any], distinct: Sequence[Any], name: str) -> Column:
+def _from_dictionary(codes: NDArray[np.int64], distinct: Sequence[Any], name: str) -> Column:
     """Rows that point into `distinct`, or with -1 to nothing. The values decide the kind."""
     types = set(map(type, distinct))
 
@@ -175,6 +171,8 @@ def _from_dictionary(codes: NDArray[Any], distinct: Sequence[Any], name: str) ->
     if all_are(numbers.Real, decimal.Decimal):
         check_precision(np.array(distinct), name)
         return np.array([*distinct, np.nan], np.float64)[codes]
+    if types == {str} and (days := _iso_dates(distinct)):
+        return _from_dictionary(codes, days, name)
     if all_are(datetime.date):
         epoch = datetime.date(1970, 1, 1).toordinal()
         return np.array([*(day.toordinal() - epoch for day in distinct), _NO_DATE], np.int32)[codes]
@@ -184,6 +182,15 @@ def _from_dictionary(codes: NDArray[Any], distinct: Sequence[Any], name: str) ->
     names: dict[str, int] = {}
     places = [names.setdefault(_spell(value), len(names)) for value in distinct]
     return np.array([*places, -1], np.int64).astype(np.uint32)[codes], list(names)
+
+
+def _iso_dates(words: Sequence[str]) -> list[datetime.date]:
+    """Empty, unless every word is spelled as 2024-03-31. `pandas.read_csv` leaves dates as text."""
+    try:
+        days = [datetime.date.fromisoformat(word) for word in words]
+    except ValueError:
+        return []
+    return days if all(str(day) == word for day, word in zip(days, words, strict=True)) else []
 
 
 def _spell(value: object) -> str:

@@ -50,8 +50,8 @@ class Estimator(BaseEstimator, Generic[Model]):  # type: ignore[misc]
         self._is_named = self._names != [f"x{place}" for place in range(len(names))]
         if self._is_named:
             self.feature_names_in_ = np.array(names, object)
-        else:
-            vars(self).pop("feature_names_in_", None)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return self
 
     @property

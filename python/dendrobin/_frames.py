@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._columns import Columns, as_array, belongs_to, check_precision, read_column
+from ._columns import Columns, as_array, belongs_to, check_precision, read_column, read_numbers
 
 #: A pandas or polars data frame, or an Arrow table.
 Frame = Any
@@ -52,10 +52,13 @@ class Rows:
             if values not in self.names:
                 raise ValueError(f"{argument} names the column {values!r}, which X does not have")
             values = self.raw[self.names.index(values)]
-        column = read_column(values, argument)
-        count = len(column[0] if isinstance(column, tuple) else column)
-        if count != self.count:
-            raise ValueError(f"{argument} has {count} values, but X has {self.count} rows")
+        is_weights = argument == "sample_weight"
+        column = read_numbers(values, argument) if is_weights else read_column(values, argument)
+        cells = column[0] if isinstance(column, tuple) else column
+        if len(cells) != self.count:
+            raise ValueError(f"{argument} has {len(cells)} values, but X has {self.count} rows")
+        if is_weights and self.count and not cells.any():
+            raise ValueError("sample_weight is zero in every row")
         if name is None:
             name = self._free_name(getattr(values, "name", None), argument)
         elif name in self.names:
@@ -76,7 +79,7 @@ class Rows:
 
 def read_rows(X: Any) -> Rows:
     """Take an array, a list of rows, a dict of columns, or a pandas, polars or Arrow table."""
-    if isinstance(X, dict):
+    if isinstance(X, dict) and not belongs_to(X, "scipy.sparse", "sparray", "spmatrix"):
         import pandas as pd
 
         X = pd.DataFrame(X, copy=False)

@@ -78,7 +78,7 @@ class Tree:
         return self._tree.to_linkage()
 
     def to_newick(self, labels: Iterable[object] | None = None) -> str:
-        """The tree in Newick format. The path between two tips is as long as their merge is high."""
+        """The tree in Newick format. The path between two tips is the height of their merge."""
         names = (self._labels or range(self.n_leaves)) if labels is None else labels
         return self._tree.to_newick(self._names(names))
 

@@ -201,6 +201,8 @@ pub(crate) fn bin_options(arguments: &Bound<PyDict>) -> Result<BinOptions> {
         Ok(())
     })?;
     options.each.extras = extras(options.target.as_deref());
+    // scikit-learn hands every step its target, and a balanced one is common there.
+    options.settle_even_split = true;
     for (name, own) in by_column {
         options.by_column.push((name, limits(options.each.clone(), &own)?));
     }

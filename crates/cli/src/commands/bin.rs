@@ -60,6 +60,7 @@ impl Bin {
             target: self.target.clone(),
             target_kind: self.target_kind,
             event: self.event.clone(),
+            settle_even_split: false,
             by_column: self.cuts.iter().filter_map(by_hand).collect(),
             each,
             encode: self.encode,

@@ -1,6 +1,8 @@
 //! Fits bins for the columns of a table.
 
-use binning::{ColumnKind, Encoding, Fit, Fitted, Options, Rows, Rule, Target, TargetKind};
+use binning::{
+    ColumnKind, Encoding, Fit, Fitted, Options, Rows, Rule, Survey, Target, TargetKind, Trend,
+};
 use rayon::prelude::*;
 use table::{Format, Kind};
 
@@ -25,6 +27,9 @@ pub struct BinOptions {
     pub target_kind: Option<TargetKind>,
     /// The class whose rate is reported.
     pub event: Option<String>,
+    /// Two classes of one size need `event`. With this, the later class is taken, with a notice,
+    /// as long as neither `encode` nor a trend depends on the choice.
+    pub settle_even_split: bool,
     /// The method and its limits.
     pub each: Options,
     /// Options that take the place of `each` for the columns named.
@@ -42,6 +47,7 @@ impl Default for BinOptions {
             target: None,
             target_kind: None,
             event: None,
+            settle_even_split: false,
             each: Options::default(),
             by_column: Vec::new(),
             encode: Encoding::Label,
@@ -70,7 +76,7 @@ pub fn bin(data: &dyn Dataset, options: &BinOptions, run: &Run) -> Result<BinMod
 
     let roles = Roles::new(source, target_column, chosen.weights);
     let target = match roles.survey(data, run)? {
-        Some(survey) => survey.resolve(options.target_kind, options.event.as_deref())?,
+        Some(survey) => options.resolve(&survey, &mut notices)?,
         None => Target::NONE,
     };
     notices.extend(target_notices(&target));
@@ -119,6 +125,26 @@ impl BinOptions {
             ))),
             _ => Ok(()),
         }
+    }
+
+    fn resolve(&self, survey: &Survey, notices: &mut Vec<String>) -> Result<Target> {
+        let has_direction = |options: &Options| {
+            options.trend.is_some_and(|trend| !matches!(trend, Trend::Auto | Trend::None))
+        };
+        let matters = self.encode == Encoding::Woe
+            || has_direction(&self.each)
+            || self.by_column.iter().any(|(_, options)| has_direction(options));
+        Ok(match survey.resolve(self.target_kind, self.event.as_deref()) {
+            Err(binning::Error::EvenClasses { first, second })
+                if self.settle_even_split && !matters =>
+            {
+                notices.push(format!(
+                    "the classes {first} and {second} are equally common, so {second} is taken as the event: set event to choose"
+                ));
+                survey.resolve(self.target_kind, Some(&second))?
+            }
+            resolved => resolved?,
+        })
     }
 
     fn for_columns(

@@ -1,0 +1,141 @@
+"""`Clusterer`: the worked example, each option and each method."""
+
+import json
+
+import dendrobin as db
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import pdist, squareform
+from sklearn.base import clone
+from sklearn.metrics import silhouette_score
+
+pytestmark = pytest.mark.filterwarnings("ignore::dendrobin.DendrobinWarning")
+
+
+def blobs(rows):
+    rng = np.random.default_rng(rows)
+    return rng.normal(size=(rows, 3)) + 20 * np.eye(3)[np.arange(rows) % 3]
+
+
+@pytest.mark.parametrize("form", [pd.DataFrame, pl.from_pandas, lambda t: t.set_index("Negara")])
+def test_five_countries(asean, form):
+    clusterer = db.Clusterer(linkage="complete", height=3).fit(form(asean))
+    assert clusterer.labels_.tolist() == [0, 1, 0, 1, 1]
+    assert (clusterer.n_clusters_, clusterer.height_) == (2, 3)
+    assert clusterer.silhouette_ == pytest.approx(0.6308321)
+    assert_allclose(clusterer.tree_.to_linkage()[2:, 2], [2.0834816, 4.5462924])
+    assert clusterer.tree_.leaves().tolist() == [0, 2, 3, 1, 4]
+    assert clusterer.tree_.to_newick().startswith("((Indonesia:")
+    assert_allclose(clusterer.profile()["AKI mean"], [120, 18.5])
+    assert "0.73786" in clusterer.steps()
+
+
+def test_the_evidence_agrees_with_scikit_learn():
+    X = blobs(600)
+    clusterer = db.Clusterer(scale="none").fit(X)
+    assert clusterer.labels_.tolist() == [0, 1, 2] * 200
+    for count, score in clusterer.evidence()[["clusters", "silhouette"]].to_numpy()[:4]:
+        assert score == pytest.approx(silhouette_score(X, clusterer.tree_.cut(int(count))))
+
+
+def test_compare(asean):
+    compared = db.Clusterer().fit(asean).compare().set_index("linkage")
+    assert compared.loc["average", "cophenetic correlation"] == pytest.approx(0.8767239)
+
+
+def test_incomplete_rows():
+    X = [[1, None, 3], [2, 5, 5], [9, 9, 9]]
+    with pytest.warns(db.DendrobinWarning, match="row 0"):
+        dropped = db.Clusterer(2).fit(X)
+    assert (dropped.labels_.tolist(), dropped.kept_.tolist()) == ([-1, 0, 1], [1, 2])
+    pairwise = db.Clusterer(linkage="average", scale="none", missing="pairwise").fit(X)
+    assert_allclose(pairwise.tree_.to_linkage()[:, 2], [2.7386128, 10.623724])
+    with pytest.raises(ValueError, match="x1"):
+        db.Clusterer(missing="error").fit(X)
+
+
+def test_text_under_gower_and_booleans_as_numbers():
+    gower = db.Clusterer(metric="gower", linkage="single")
+    gower.fit({"age": [20, 30, 60], "colour": ["red", "blue", None]})
+    assert gower.tree_.to_linkage()[:, 2].tolist() == [0.625, 0.75]
+    flags = np.array([[1, 1, 0], [1, 0, 0], [0, 0, 1], [0, 1, 1]], bool)
+    for metric in ("jaccard", "gower"):
+        assert db.Clusterer(2, metric=metric).fit(flags).predict(flags).tolist() == [0, 0, 1, 1]
+
+
+def test_the_other_options():
+    X = blobs(90)
+    expected = [0, 1, 2] * 30
+    assert db.Clusterer(metric="precomputed").fit_predict(squareform(pdist(X))).tolist() == expected
+    assert db.Clusterer(3, summarize=20).fit_predict(X).tolist() == expected
+    assert (
+        db.Clusterer(3, linkage="divisive", optimal_ordering=True).fit_predict(X).tolist()
+        == expected
+    )
+    assert db.Clusterer(3, axis="columns").fit_predict(X[:, [0, 1, 0, 2]]).tolist() == [0, 1, 0, 2]
+    outlier = np.array([[0, 1, 2.5, 20, 21, 23, 90]]).T
+    found = db.Clusterer(2, linkage="average", min_size=2).fit_predict(outlier)
+    assert found.tolist() == [0, 0, 0, 1, 1, 1, -1]
+    weighted = db.Clusterer(scale="none").fit([[0], [4], [9]], sample_weight=[5, 1, 1])
+    assert_allclose(weighted.tree_.to_linkage()[:, 2], [5, 10.987005])
+
+
+def test_models_pass_between_python_and_the_command(iris, tmp_path, command):
+    iris.to_csv(tmp_path / "iris.csv", index=False)
+    clusterer = db.Clusterer(3, linkage="average").fit(iris)
+    with pytest.warns(db.DendrobinWarning, match="in the saved model"):
+        clusterer.save(tmp_path / "ours.json")
+    command("apply", "ours.json", "iris.csv", "--output", "out.csv")
+    assert_array_equal(pd.read_csv(tmp_path / "out.csv")["cluster"], clusterer.labels_)
+
+    options = ["--clusters", 3, "--linkage", "average", "--model", "theirs.json", "--json"]
+    assert json.loads(command("cluster", "iris.csv", *options))["labels"] == list(clusterer.labels_)
+    loaded = db.load(tmp_path / "theirs.json")
+    assert_array_equal(loaded.predict(iris[iris.columns[::-1]]), clusterer.labels_)
+    assert_array_equal(clone(loaded).fit_predict(iris), clusterer.labels_)
+    assert_array_equal(loaded.tree_.to_linkage(), clusterer.tree_.to_linkage())
+    assert loaded.profile()["size"].equals(clusterer.profile()["size"])
+
+
+def test_pictures_reports_and_notebooks(asean, tmp_path):
+    clusterer = db.Clusterer().fit(asean)
+    words = {"dendrogram": "Thailand", "heatmap": "AKB", "evidence": "ilhouette", "profile": "TFR"}
+    assert all(word in clusterer.plot(kind).svg() for kind, word in words.items())
+    clusterer.report(tmp_path / "r.html")
+    assert "Thailand" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "Thailand" in clusterer._repr_html_()
+    with pytest.raises(ValueError, match="one of dendrogram"):
+        clusterer.plot("pie")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"n_clusters": 0}, "1 to 5"),
+        ({"n_clusters": 6}, "1 to 5"),
+        ({"n_clusters": 2, "height": 1}, "^n_clusters cannot be combined with height"),
+        ({"n_clusters": 4, "min_size": 2}, "lower n_clusters or min_size"),
+        ({"linkage": "ward", "metric": "cosine"}, "needs euclidean"),
+        ({"metric": "furlongs"}, "unknown metric"),
+        ({"scale": "standard"}, "scale cannot be 'standard': it must be one of zscore"),
+        ({"columns": ["GDP"]}, "GDP"),
+    ],
+)
+def test_bad_options_are_named_as_python_spells_them(asean, options, message):
+    with pytest.raises(ValueError, match=message):
+        db.Clusterer(**options).fit(asean)
+
+
+@pytest.mark.parametrize("rows", [5000, 300_000])
+def test_a_table_too_large_names_the_way_out(rows):
+    with pytest.raises(db.TooLargeError, match="summarize"):
+        db.Clusterer(metric="canberra", memory="10M").fit(blobs(rows))
+
+
+def test_whole_weights_give_what_repeated_rows_give():
+    X, weights = np.random.default_rng(0).random((60, 4)), np.arange(60) % 4
+    weighted = db.Clusterer().fit(X, sample_weight=weights)
+    assert_array_equal(weighted.predict(X), db.Clusterer().fit(X.repeat(weights, 0)).predict(X))

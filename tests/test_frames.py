@@ -1,0 +1,163 @@
+"""Every kind of table gives the same answer, and the answer that its file gives."""
+
+import datetime
+import decimal
+import json
+import tracemalloc
+
+import dendrobin as db
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet
+import pytest
+from numpy.testing import assert_array_equal
+
+pytestmark = pytest.mark.filterwarnings("ignore::dendrobin.DendrobinWarning")
+
+LIBRARIES = {"pandas": pd.DataFrame, "polars": pl.from_pandas, "pyarrow": pa.table}
+
+
+@pytest.fixture
+def mixed():
+    rng = np.random.default_rng(0)
+    level = rng.integers(4, size=600)
+
+    def gappy(values, dtype):
+        return pd.Series(values).astype(dtype).mask(rng.random(600) < 0.1)
+
+    words = np.array(["low", "mid", "high", "北京"])[level]
+    return pd.DataFrame(
+        {
+            "float": gappy(level + rng.normal(size=600).round(2), float),
+            "nullable": gappy(level * 3, "Int16"),
+            "backed": gappy(level / 4, "double[pyarrow]"),
+            "flag": level > 1,
+            "maybe": gappy(level > 0, "boolean"),
+            "word": gappy(words, "string"),
+            "object": gappy(words, object),
+            "category": gappy(words, pd.CategoricalDtype(["unused", *np.unique(words)])),
+            "grade": pd.Categorical(level),
+            "when": pd.Timestamp("2024-01-31 23:00") + pd.to_timedelta(level * 30, "D"),
+            "bad": rng.random(600) < 0.1 + level / 5,
+        }
+    )
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+@pytest.mark.parametrize("encode", ["index", "label", "woe", "onehot"])
+def test_a_frame_in_gives_the_same_kind_out(mixed, library, encode):
+    expected = db.Binner(encode=encode).fit_transform(mixed, "bad")
+    table = LIBRARIES[library](mixed)
+    binner = db.Binner(encode=encode).fit(table, "bad")
+    encoded = binner.transform(table)
+    assert type(encoded) is type(binner.summary()) is type(binner.table("word")) is type(table)
+    assert pa.table(encoded).to_pydict() == pa.table(expected).to_pydict()
+    assert list(binner.groups_) == ["flag", "maybe", "word", "object", "category"]
+    periods = pa.table(binner.drift(table, by="when").by_period("flag")).column(0)
+    assert periods.to_pylist() == ["2024-01", "2024-03", "2024-04"]
+
+
+@pytest.mark.parametrize("name", ["pandas.csv", "polars.csv", "table.parquet"])
+def test_the_command_reads_the_saved_table_alike(mixed, name, tmp_path, command):
+    mixed.to_csv(tmp_path / "pandas.csv", index=False)
+    pl.from_pandas(mixed).write_csv(tmp_path / "polars.csv")
+    pyarrow.parquet.write_table(pa.table(mixed), tmp_path / "table.parquet")
+    binner = db.Binner(encode="woe").fit(mixed, "bad")
+    expected = binner.transform(mixed)
+
+    command("bin", name, "--target", "bad", "--encode", "woe", "--model", "theirs.json")
+    assert db.load(tmp_path / "theirs.json").transform(mixed).equals(expected)
+    binner.save(tmp_path / "ours.json")
+    command("apply", "ours.json", name, "--output", "out.parquet")
+    assert pd.read_parquet(tmp_path / "out.parquet")[expected.columns].equals(expected)
+    drift = json.loads(command("drift", "ours.json", name, "--json"))
+    assert {column["psi"] for column in drift["columns"]} == {0}
+
+
+@pytest.mark.parametrize("dialect", ["duckdb", "sqlite"])
+def test_the_sql_reads_the_table_alike(mixed, dialect):
+    import sqlite3
+
+    import duckdb
+
+    binner = db.Binner().fit(mixed, "bad")
+    if dialect == "duckdb":
+        connection = duckdb.connect().register("data", pa.table(mixed))
+    else:
+        connection = sqlite3.connect(":memory:")
+        mixed.astype({"grade": int}).to_sql("data", connection, index=False)
+    rows = connection.execute(binner.to_sql(dialect)).fetchall()
+    assert_array_equal([row[mixed.shape[1] :] for row in rows], binner.transform(mixed))
+
+
+def test_arrays_in_any_order_stride_or_type():
+    x = np.random.default_rng(0).integers(100, size=(30_000, 3))
+    expected = np.column_stack([db.discretize(column, 5) for column in x.T])
+    spread = np.repeat(x.astype(float), 2, axis=0)
+    tables = [x.astype(dtype) for dtype in ("f2", "f4", "f8", ">f8", "u1", "i8", object)]
+    tables += [np.asfortranarray(x, float), np.asfortranarray(spread)[::2], spread[::2], x.tolist()]
+    for table in [*tables, pd.DataFrame(x.astype(float), copy=False)]:
+        assert_array_equal(db.Binner().fit_transform(table), expected)
+
+
+def test_lists_keep_numbers_beside_text():
+    binner = db.Binner(n_bins=2).fit([[1, "a"], [2.5, "b"], [None, None], [decimal.Decimal(4), 7]])
+    assert list(binner.cuts_) == ["x0"]
+    assert sorted(name for group in binner.groups_["x1"] for name in group) == ["7", "a", "b"]
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_decimals_dates_and_time_zones(library):
+    late = pd.to_datetime(["2024-01-31 23:30", "2024-02-01 00:30"]).tz_localize("UTC")
+    amounts = [decimal.Decimal("0.10"), decimal.Decimal("0.30")]
+    days = [datetime.date(2024, 1, 31), datetime.date(2024, 2, 1)]
+    table = LIBRARIES[library](
+        pd.DataFrame({"amount": amounts, "day": days, "time": late, "text": map(str, days)})
+    )
+    binner = db.Binner(cuts=[0.3]).fit(table)
+    assert pa.table(binner.transform(table)).to_pydict() == {"amount_bin": [0, 1]}
+    for by in ("day", "time", "text"):
+        periods = pa.table(binner.drift(table, by=by).by_period("amount")).column(0)
+        assert periods.to_pylist() == ["2024-01", "2024-02"]
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_doubles_are_not_copied(library):
+    table = LIBRARIES[library](pd.DataFrame({"a": np.arange(1e6), "b": np.arange(1e6) % 97}))
+    binner = db.Binner().fit(table)
+    tracemalloc.start()
+    binner.fit(table)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 500_000
+
+
+def test_columns_go_by_name_and_the_index_is_kept():
+    table = pd.DataFrame({"a": [1, 2, 3, 4], "b": [4, 3, 2, 1]}, index=list("wxyy"))
+    binner = db.Binner(n_bins=2).fit(table)
+    for encode in ("index", "label", "mean", "onehot"):
+        encoded = binner.set_params(encode=encode).transform(table[["b", "a"]].assign(c=[[]] * 4))
+        assert encoded.equals(binner.transform(table))
+        assert encoded.index.tolist() == list("wxyy")
+    with pytest.raises(ValueError, match='"b"'):
+        binner.transform(table[["a"]])
+    with pytest.raises(ValueError, match="more than one column named 'a'"):
+        binner.transform(table[["a", "a", "b"]])
+    assert binner.set_params(encode="index").transform([[1, 1]]).tolist() == [[0, 0]]
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+@pytest.mark.parametrize("estimator", [db.Binner, db.Clusterer])
+def test_a_column_of_lists_is_named_and_can_be_left_out(library, estimator):
+    table = LIBRARIES[library](pd.DataFrame({"x": [1.0, 2.0, 9.0], "tags": [[1], [2, 3], []]}))
+    with pytest.raises(TypeError, match="tags"):
+        estimator().fit(table)
+    assert estimator(exclude="tags").fit(table).n_features_in_ == 2
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_no_new_rows(mixed, library):
+    binner = db.Binner(encode="label").fit(mixed, "bad")
+    assert binner.transform(LIBRARIES[library](mixed[:0])).shape == (0, 9)
