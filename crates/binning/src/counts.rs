@@ -96,6 +96,10 @@ impl Counts {
         &mut self.words[cell * self.width..][..self.width]
     }
 
+    pub(crate) fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+
     pub(crate) fn iter(&self) -> std::slice::ChunksExact<'_, u64> {
         self.words.chunks_exact(self.width)
     }

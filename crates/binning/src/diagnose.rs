@@ -170,15 +170,15 @@ pub(crate) fn strength(
     };
     // A search fits noise as more degrees of freedom would. These allowances come from simulation.
     let regular = binned.bins.regular().min(filled);
-    let allowance = match plan {
+    let doublings = searched.max(1).ilog2() as usize;
+    let allowance = searched.min(match (plan.map(|plan| (plan.method, plan.trend)), table.trend) {
         _ if binned.bins.kind() == ColumnKind::Text => searched,
-        Some(plan) if plan.method == Method::Mdlp => 0,
-        Some(Plan { trend: Trend::None, .. }) => {
-            searched.min(3 * searched.max(1).ilog2() as usize + regular)
-        }
-        Some(Plan { trend: Trend::Ascending | Trend::Descending, .. }) => searched.min(5),
-        _ => searched.min(9),
-    };
+        (Some((Method::Mdlp, _)), _) => 0,
+        (Some((Method::Optimal, Trend::None)), _) => 4 * doublings + regular,
+        (Some((_, Trend::None)), _) => 3 * doublings + regular,
+        (_, Some(Trend::Peak | Trend::Valley)) => 2 * doublings + regular,
+        _ => doublings + 1,
+    });
     let chance =
         statistics::critical(0.05, allowance.max(regular) - 1 + filled - regular) / evidence.size();
     if iv <= chance {

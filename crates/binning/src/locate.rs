@@ -20,7 +20,12 @@ pub(crate) const CHUNK: usize = 512;
 const VECTORS: usize = 4;
 /// A whole number of [`VECTORS`] on any processor.
 const BLOCK: usize = 64;
-const MOST_COMPARED: usize = 20;
+/// Up to this many edges for each lane of a vector, comparing with all beats the table.
+const COMPARED_PER_LANE: usize = 4;
+
+fn lanes<S: Simd>(_: S) -> usize {
+    S::f64s::LEN
+}
 
 /// The least value that lies to the right of a cut.
 pub(crate) fn edge(cut: f64, closed: Closed) -> f64 {
@@ -103,7 +108,9 @@ impl Guide {
 
 impl Locator {
     pub(crate) fn new(mut edges: Vec<f64>, exceptions: Vec<(f64, i32)>, missing: i32) -> Self {
-        let guide = (edges.len() > MOST_COMPARED).then(|| Guide::new(&edges));
+        let guide = (edges.len()
+            > COMPARED_PER_LANE * dispatch!(Level::new(), simd => lanes(simd)))
+        .then(|| Guide::new(&edges));
         if let Some(guide) = &guide {
             edges.resize((edges.len() + (1 << guide.halvings)).next_power_of_two(), f64::NAN);
         }

@@ -209,7 +209,7 @@ pub struct Options {
     /// Results beyond the bins and their table.
     #[serde(skip)]
     pub extras: Extras,
-    /// The bytes that one tally, or the method's own tables, may take. It never changes a result.
+    /// The bytes that one tally, or the method's own tables, may take. It never changes a cut.
     #[serde(skip)]
     pub memory: u64,
 }

@@ -9,6 +9,7 @@ use crate::{
     ColumnKind, Decimal, Error, Event, EventReason, Outcome, Target, Values,
     counts::{Layout, Scale},
     key::{self, ExactSum},
+    locate::vectorised,
     options::words,
     target::class_named,
 };
@@ -113,12 +114,13 @@ impl Survey {
         if self.numbers.len() > MOST_NUMBERED_CLASSES {
             return false;
         }
-        let count =
-            |&class: &u64| values.iter().filter(|&&y| y == key::value(class)).count() as u64;
-        let counts: Vec<u64> = crate::locate::vectorised(
-            #[inline(always)]
-            || self.numbers.keys().map(count).collect(),
-        );
+        let count = |&class: &u64| {
+            vectorised(
+                #[inline(always)]
+                || values.iter().map(|&y| u64::from(y == key::value(class))).sum::<u64>(),
+            )
+        };
+        let counts: Vec<u64> = self.numbers.keys().map(count).collect();
         let rows = values.len() as u64;
         if counts.iter().sum::<u64>() < rows {
             return false;

@@ -1,12 +1,13 @@
 //! The target and the weights, as exact integers that every column's tally can add.
 
-use std::ops::Range;
+use std::{hint::select_unpredictable, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
     ColumnKind, Error, Values,
     counts::{Layout, Scale},
+    locate::vectorised,
 };
 
 /// Why a class is the event.
@@ -239,18 +240,20 @@ fn classes_of(target: Values<'_>, names: &[String]) -> Vec<u16> {
             numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
             if let [(first, a), (second, b)] = numbers[..] {
                 // The usual case, in a form that compiles to vector code.
-                return values
-                    .iter()
-                    .map(|&y| {
-                        if y == first {
-                            a
-                        } else if y == second {
-                            b
-                        } else {
-                            OTHER_CLASS
+                let mut classes = vec![0; values.len()];
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for (class, &y) in classes.iter_mut().zip(values) {
+                            *class = select_unpredictable(
+                                y == first,
+                                a,
+                                select_unpredictable(y == second, b, OTHER_CLASS),
+                            );
                         }
-                    })
-                    .collect();
+                    },
+                );
+                return classes;
             }
             let class = |y: f64| {
                 numbers

@@ -1,5 +1,6 @@
 //! The fit of one column, as a machine that asks for passes until it has its bins.
 
+mod ask;
 mod numbers;
 mod place;
 mod text;
@@ -147,7 +148,7 @@ impl Fit {
         let ask = if kind == ColumnKind::Text {
             Ask::Categories { memory: job.memory }
         } else {
-            numbers::first_ask(&job)
+            ask::first_ask(&job)
         };
         Fit { state: job.ask(ask), job, known: numbers::Known::default() }
     }

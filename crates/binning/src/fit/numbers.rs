@@ -4,25 +4,23 @@
 //! rest, which also gives the table. It is repeated only while a needed value is still hidden in a
 //! crowd. Methods that need every distinct value, and small columns, list everything in one pass.
 
-use super::{Fitted, Goal, Job, State, place, special_numbers};
+use super::{
+    Fitted, Goal, Job, State,
+    ask::{edges_of, formula, given_edges, zone_ask},
+    place, special_numbers,
+};
 use crate::{
-    Bins, Code, Error, Histogram, Method, PrebinMethod, Prebins, Progress, Rule, Steps,
+    Bins, Code, Error, Histogram, Method, PrebinMethod, Progress, Rule, Steps,
     counts::{Counts, add, runs},
     diagnose,
     groups::{Cells, Extent},
-    key::{self, key},
     ladder::Ladder,
-    locate::edge,
     methods::{Placement, frequency, width},
     plan::Plan,
     steps::MOST_MEMBERS,
-    tally::{Ask, Outline, ZonePlan, Zones},
+    tally::{Outline, ZonePlan, Zones},
 };
 
-/// Up to this many rows, one sort is quicker than two passes.
-const SMALL_COLUMN: usize = 1500;
-/// The most values that a zone lists on the way to a rank. It bounds the tally that a worker sends.
-const MOST_LISTED: usize = 1 << 16;
 const HISTOGRAM_BARS: usize = 60;
 
 /// What the passes so far have found.
@@ -34,118 +32,6 @@ pub(super) struct Known {
     unfinished: Option<(Box<Fitted>, Vec<u64>)>,
 }
 
-/// The formula that places the cuts or the starting bins, and their number.
-fn formula(plan: &Plan) -> Option<(PrebinMethod, usize)> {
-    match (plan.method, plan.prebins) {
-        (Method::EqualWidth, _) => Some((PrebinMethod::EqualWidth, plan.bins)),
-        (Method::EqualFrequency, _) => Some((PrebinMethod::EqualFrequency, plan.bins)),
-        (_, Prebins::Count(prebins)) => Some((plan.prebin_method, prebins)),
-        (_, Prebins::All) => None,
-    }
-}
-
-pub(super) fn first_ask(job: &Job) -> Ask {
-    let specials = special_numbers(&job.special);
-    let small = job.driver.rows.is_some_and(|rows| rows <= SMALL_COLUMN);
-    let cuts = match job.plan().map(formula) {
-        Some(Some((PrebinMethod::EqualWidth, _))) if job.driver.indexes_only => {
-            return Ask::Outline { specials, bits: None };
-        }
-        Some(Some((_, bins))) if !small => bins,
-        Some(formula) => {
-            let most = if formula.is_some() { SMALL_COLUMN } else { most_cells(job) };
-            return Ask::Zones(ZonePlan {
-                specials,
-                edges: Vec::new(),
-                listed: vec![true],
-                crowded: Vec::new(),
-                most,
-                summed: true,
-            });
-        }
-        None if job.extras.medians || job.extras.histogram => 1,
-        None => return zone_ask(job, None, &[], &given_edges(job), true),
-    };
-    // More cuts list more cells, so the cells are made finer, though not much finer than the rows.
-    let affordable =
-        (job.memory / 1024).min(job.driver.rows.map_or(u64::MAX, |rows| rows as u64 / 64));
-    Ask::Outline {
-        specials,
-        bits: Some((cuts.ilog2() + 5).clamp(8, 12).min(affordable.max(16).ilog2())),
-    }
-}
-
-/// Merging holds two lists of cells and their union, and a method then copies one.
-fn most_cells(job: &Job) -> usize {
-    usize::try_from(job.memory / (32 * (1 + job.scale.layout.width() as u64)))
-        .unwrap_or(usize::MAX)
-        .max(16)
-}
-
-fn given_edges(job: &Job) -> Vec<f64> {
-    match &job.goal {
-        Goal::Count(bins) => edges_of(bins),
-        Goal::Find(..) => Vec::new(),
-    }
-}
-
-fn edges_of(bins: &Bins) -> Vec<f64> {
-    match &bins.rule {
-        Rule::Numbers { cuts, closed } => cuts.iter().map(|&cut| edge(cut, *closed)).collect(),
-        Rule::Text { .. } => Vec::new(),
-    }
-}
-
-/// Asks for a pass that has each of `rungs` in a zone of its own, and that also divides at `edges`.
-/// Without `summed` it asks for the inexact rungs alone.
-fn zone_ask(
-    job: &Job,
-    ladder: Option<&Ladder>,
-    rungs: &[usize],
-    edges: &[f64],
-    summed: bool,
-) -> Ask {
-    let keys_and_rows =
-        |ladder: &Ladder, rung| (ladder.keys(rung), job.scale.rows(ladder.weight(rung)));
-    let mut rungs: Vec<_> = ladder
-        .iter()
-        .flat_map(|ladder| rungs.iter().map(|&rung| keys_and_rows(ladder, rung)))
-        .collect();
-    rungs.sort_unstable_by_key(|(keys, _)| keys.start);
-    rungs.dedup();
-    let (inexact, exact): (Vec<_>, Vec<_>) =
-        rungs.into_iter().partition(|(keys, _)| keys.end - keys.start > 1);
-    let mut zone_edges: Vec<u64> =
-        inexact.iter().flat_map(|(keys, _)| [keys.start, keys.end]).collect();
-    if summed {
-        zone_edges.extend(
-            exact
-                .iter()
-                .flat_map(|(keys, _)| [keys.start, keys.end])
-                .chain(edges.iter().map(|&edge| key(edge))),
-        );
-        zone_edges.sort_unstable();
-        zone_edges.dedup();
-    }
-    let most = (most_cells(job) / inexact.len().max(1)).clamp(16, MOST_LISTED);
-    let mut plan = ZonePlan {
-        specials: special_numbers(&job.special),
-        edges: zone_edges,
-        listed: Vec::new(),
-        crowded: Vec::new(),
-        most,
-        summed,
-    };
-    let rows_if_listed = |(first, end): (u64, u64)| {
-        let (keys, rows) = inexact.get(inexact.partition_point(|(keys, _)| keys.end <= first))?;
-        (keys.contains(&first) && first < end).then_some(*rows)
-    };
-    let rows: Vec<Option<f64>> = plan.bounds().map(rows_if_listed).collect();
-    plan.listed = rows.iter().map(Option::is_some).collect();
-    plan.crowded = (0..rows.len()).filter(|&zone| rows[zone] > Some(most as f64)).collect();
-    Ask::Zones(plan)
-}
-
 impl Known {
     pub(super) fn take_outline(
         &mut self,
@@ -153,8 +39,7 @@ impl Known {
         outline: Outline,
         progress: Progress<'_>,
     ) -> Result<State, Error> {
-        let (least, greatest) = outline.range;
-        self.range = (least <= greatest).then(|| (key::value(least), key::value(greatest)));
+        self.range = outline.range();
         self.ladder = (!outline.grid.keys.is_empty()).then(|| Ladder::new(outline, job.scale.unit));
         self.proceed(job, None, progress)
     }
@@ -174,7 +59,7 @@ impl Known {
             return Ok(self.add_medians(job, fitted, weights));
         }
         let cells = plan.summed.then(|| Cells::new(zones, layout)).flatten();
-        if let (Some(method), [true]) = (job.plan(), &plan.listed[..]) {
+        if let Some(method) = job.plan().filter(|_| plan.lists_everything()) {
             let cells = cells
                 .as_ref()
                 .ok_or(Error::TooManyValues { method: method.method, bytes: job.memory })?;

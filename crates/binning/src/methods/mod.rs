@@ -61,7 +61,7 @@ pub(crate) fn supervised(search: &Search<'_>) -> Result<(Vec<usize>, Steps), Err
 /// Under `auto`, a turn must raise the best monotone score by this share of it...
 const TURN_SHARE: f64 = 0.1;
 /// ...and by this much on the scale of a chi-square, so that noise seldom earns one.
-const TURN_CHI2: f64 = 8.0;
+const TURN_CHI2: f64 = 12.0;
 
 /// What a bin adds to the objective: its information value, or the share of the variance it explains.
 #[derive(Clone, Copy)]

@@ -5,9 +5,6 @@
 use super::Grid;
 use crate::counts::Counts;
 
-/// More cells would leave the cache, and these already narrow a crowd thousands of times.
-const MOST_CELLS: usize = 4096;
-
 pub(super) struct Crowd {
     most: usize,
     shift: u32,
@@ -19,7 +16,6 @@ pub(super) struct Crowd {
 
 impl Crowd {
     pub(super) fn new(most: usize, width: usize) -> Self {
-        let most = most.min(MOST_CELLS);
         let size = (8 * most).next_power_of_two();
         Crowd { most, shift: 0, used: 0, keys: vec![0; size], counts: Counts::zeros(width, size) }
     }

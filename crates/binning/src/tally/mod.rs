@@ -1,6 +1,7 @@
 //! One pass over a column: what is asked, and the answer, which merges in any order.
 
 mod categories;
+mod counter;
 mod crowd;
 mod grid;
 mod outline;
@@ -14,7 +15,7 @@ pub(crate) use self::{
     categories::Categories,
     grid::Grid,
     outline::Outline,
-    zones::{Zone, ZonePlan, Zones},
+    zones::{Zone, ZoneKind, ZonePlan, Zones},
 };
 use crate::{ColumnKind, Error, Rows, Values, counts::Layout};
 
@@ -96,7 +97,7 @@ impl Request {
             Ask::Outline { specials, bits } => {
                 Answer::Outline(Outline::of(numbers, outcomes.weights, specials, *bits))
             }
-            Ask::Zones(plan) => Answer::Zones(Zones::of(numbers, outcomes, self.layout, plan)),
+            Ask::Zones(plan) => Answer::Zones(counter::count(numbers, outcomes, self.layout, plan)),
             Ask::Categories { memory } => {
                 Answer::Categories(Categories::of(codes, names, outcomes, self.layout, *memory))
             }

@@ -16,10 +16,7 @@ const PAGE: usize = 256;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Outline {
     bits: Option<u32>,
-    /// The keys of the least and greatest finite regular values. The first is greater if there are none.
-    pub range: (u64, u64),
-    /// Every bit that any of them has set. Small whole numbers set no low ones.
-    set_bits: u64,
+    marks: Marks,
     /// The weights of minus and plus infinity.
     pub infinite: [u64; 2],
     /// The weight of the finite regular values.
@@ -29,22 +26,16 @@ pub(crate) struct Outline {
 impl Outline {
     /// `weights` is empty if each is 1.
     pub(super) fn of(values: &[f64], weights: &[u64], specials: &[f64], bits: Option<u32>) -> Self {
-        let mut outline = Outline {
-            bits,
-            range: (u64::MAX, 0),
-            set_bits: 0,
-            infinite: [0; 2],
-            grid: Grid::new(0, 1, 0),
-        };
+        let mut outline =
+            Outline { bits, marks: Marks::NONE, infinite: [0; 2], grid: Grid::new(0, 1, 0) };
         let mut pages: Option<Pages> = None;
         let mut buffer = [0; CHUNK];
         for (chunk, values) in values.chunks(CHUNK).enumerate() {
             let weights =
                 weights.get(chunk * CHUNK..chunk * CHUNK + values.len()).unwrap_or_default();
             let keys = &mut buffer[..values.len()];
-            let (least, greatest) = outline.read(values, weights, specials, keys);
-            outline.range = (outline.range.0.min(least), outline.range.1.max(greatest));
-            let Some(bits) = bits.filter(|_| least <= greatest) else { continue };
+            let any = outline.read(values, weights, specials, keys);
+            let Some(bits) = bits.filter(|_| any) else { continue };
             let shift = outline.shift();
             if let Some(outgrown) = pages.take_if(|pages| pages.shift != shift) {
                 outline.grid.merge(outgrown.into_grid(), shift);
@@ -52,9 +43,9 @@ impl Outline {
             let pages = pages.get_or_insert_with(|| Pages::new(shift, bits));
             // A row that does not count has the key 0, which goes to a page of its own.
             if weights.is_empty() {
-                keys.iter().for_each(|&key| pages.add(key, 1));
+                pages.add(keys, |_| 1)
             } else {
-                keys.iter().zip(weights).for_each(|(&key, &weight)| pages.add(key, weight));
+                pages.add(keys, |row| weights[row])
             }
         }
         if let Some(pages) = pages {
@@ -63,15 +54,15 @@ impl Outline {
         outline
     }
 
-    /// Writes each row's key, or 0 if it is not finite, regular and weighted. Returns their range.
+    /// Writes each row's key, or 0 if it is not finite, regular and weighted. Returns whether any counts.
     fn read(
         &mut self,
         values: &[f64],
         weights: &[u64],
         specials: &[f64],
         keys: &mut [u64],
-    ) -> (u64, u64) {
-        let (range, set_bits, any_infinite) = vectorised(
+    ) -> bool {
+        let (marks, any_infinite) = vectorised(
             #[inline(always)]
             || {
                 let mut any_infinite = false;
@@ -87,48 +78,92 @@ impl Outline {
                 keys.iter_mut()
                     .zip(weights)
                     .for_each(|(slot, &weight)| *slot = if weight == 0 { 0 } else { *slot });
-                let (mut before_least, mut greatest, mut set_bits) = (u64::MAX - 1, 0, 0);
-                for &key in &*keys {
-                    (before_least, greatest) =
-                        (before_least.min(key.wrapping_sub(1)), greatest.max(key));
-                    set_bits |= if key == 0 { 0 } else { value(key).to_bits() };
-                }
-                ((before_least + 1, greatest), set_bits, any_infinite)
+                (
+                    keys.iter().fold(Marks::NONE, |marks, &key| marks.with(Marks::of(key))),
+                    any_infinite,
+                )
             },
         );
-        self.set_bits |= set_bits;
+        self.marks = self.marks.with(marks);
         if any_infinite {
             for (row, value) in values.iter().enumerate().filter(|(_, value)| value.is_infinite()) {
                 self.infinite[usize::from(*value > 0.0)] += weights.get(row).unwrap_or(&1);
             }
         }
-        range
+        marks.greatest > 0
     }
 
-    /// The least and greatest keys that the cell starting at `first` may hold.
+    /// The least and greatest finite regular values.
+    pub(crate) fn range(&self) -> Option<(f64, f64)> {
+        (self.marks.greatest > 0)
+            .then(|| (value(self.marks.before_least + 1), value(self.marks.greatest)))
+    }
+
+    /// The least and greatest keys that the cell starting at `first` may hold. Small whole numbers and
+    /// a heap of zeros are common, and knowing their cells to be exact spares listing them.
     #[inline]
     pub(crate) fn bounds(&self, first: u64) -> (u64, u64) {
-        let last = self.grid.end(first);
-        if self.set_bits.trailing_zeros() < self.grid.shift {
-            return (first.max(self.range.0), last.min(self.range.1));
+        let (last, Marks { before_least, greatest, set_bits, after_zero }) =
+            (self.grid.end(first), self.marks);
+        if set_bits.trailing_zeros() < self.grid.shift
+            && (first != key(0.0) || after_zero < last - first)
+        {
+            return (first.max(before_least + 1), last.min(greatest));
         }
         // Only the end nearer zero has none of the low bits set.
         let only = if first < key(0.0) { last } else { first };
         (only, only)
     }
 
-    /// The least shift at which the range spans at most 8 × 2^bits cells, or 2^bits to a binade.
+    /// The least shift at which the range spans about 8 × 2^bits cells, or 2^bits to a binade.
     fn shift(&self) -> u32 {
-        let (bits, (least, greatest)) = (self.bits.unwrap_or(0), self.range);
-        let span = u64::BITS - greatest.saturating_sub(least).leading_zeros();
+        let bits = self.bits.unwrap_or(0);
+        let span =
+            u64::BITS - self.marks.greatest.saturating_sub(self.marks.before_least).leading_zeros();
         span.saturating_sub(bits + 3).min(FRACTION - bits)
     }
 
     pub(super) fn merge(&mut self, other: Outline) {
-        self.range = (self.range.0.min(other.range.0), self.range.1.max(other.range.1));
-        self.set_bits |= other.set_bits;
+        self.marks = self.marks.with(other.marks);
         self.infinite = [0, 1].map(|end| self.infinite[end] + other.infinite[end]);
         self.grid.merge(other.grid, self.bits.map_or(0, |_| self.shift()));
+    }
+}
+
+/// Extremes of the keys, in forms that the key 0 of a row that does not count leaves unchanged.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Marks {
+    before_least: u64,
+    greatest: u64,
+    /// Every bit that any value has set.
+    set_bits: u64,
+    /// The number of keys between zero and the least positive value.
+    after_zero: u64,
+}
+
+impl Marks {
+    const NONE: Marks =
+        Marks { before_least: u64::MAX, greatest: 0, set_bits: 0, after_zero: u64::MAX };
+
+    #[inline(always)]
+    fn of(own: u64) -> Self {
+        let set_bits = if own == 0 { 0 } else { value(own).to_bits() };
+        Marks {
+            before_least: own.wrapping_sub(1),
+            greatest: own,
+            set_bits,
+            after_zero: own.wrapping_sub(key(0.0) + 1),
+        }
+    }
+
+    #[inline(always)]
+    fn with(self, other: Marks) -> Self {
+        Marks {
+            before_least: self.before_least.min(other.before_least),
+            greatest: self.greatest.max(other.greatest),
+            set_bits: self.set_bits | other.set_bits,
+            after_zero: self.after_zero.min(other.after_zero),
+        }
     }
 }
 
@@ -152,16 +187,18 @@ impl Pages {
     }
 
     #[inline(always)]
-    fn add(&mut self, key: u64, weight: u64) {
-        let cell = (key >> self.shift) as usize;
-        let entries = self.starts.len() - 1;
-        let entry =
-            std::hint::select_unpredictable(key == 0, entries, (cell / PAGE) & (entries - 1));
-        let start = match self.starts[entry] {
-            0 => self.open(entry, (key >> self.shift) / PAGE as u64),
-            start => start as usize,
-        };
-        self.weights[start + cell % PAGE] += weight;
+    fn add(&mut self, keys: &[u64], weight: impl Fn(usize) -> u64) {
+        let (shift, entries) = (self.shift, self.starts.len() - 1);
+        for (row, &key) in keys.iter().enumerate() {
+            let cell = (key >> shift) as usize;
+            let entry =
+                std::hint::select_unpredictable(key == 0, entries, (cell / PAGE) & (entries - 1));
+            let start = match self.starts[entry] {
+                0 => self.open(entry, (key >> shift) / PAGE as u64),
+                start => start as usize,
+            };
+            self.weights[start + cell % PAGE] += weight(row);
+        }
     }
 
     #[cold]

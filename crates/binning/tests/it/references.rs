@@ -41,8 +41,8 @@ fn squared_error(values: &[f64]) -> f64 {
 #[test]
 fn assigning_counts_the_cuts_passed() {
     let mut rng = StdRng::seed_from_u64(2);
-    for (shape, count) in
-        (0..SHAPES).flat_map(|shape| [0, 3, 20, 21, 127, 128, 700].map(|count| (shape, count)))
+    for (shape, count) in (0..SHAPES)
+        .flat_map(|shape| [0, 3, 8, 16, 32, 33, 127, 128, 700].map(|count| (shape, count)))
     {
         let mut cuts = sorted(&shaped(&mut rng, shape, count));
         cuts.dedup();

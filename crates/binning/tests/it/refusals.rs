@@ -7,7 +7,7 @@ use crate::support::*;
 
 #[track_caller]
 fn assert_names<T: std::fmt::Debug>(result: Result<T, impl ToString>, words: &[&str]) {
-    let message = result.err().expect("an error").to_string();
+    let message = result.expect_err("an error").to_string();
     assert!(words.iter().all(|word| message.contains(word)), "{message}");
 }
 
@@ -37,6 +37,21 @@ fn options_are_named_with_their_values() {
     ] {
         assert!(column.try_fit(&options).unwrap_err().is_usage());
         assert_names(column.try_fit(&options), words);
+    }
+}
+
+#[test]
+fn filled_options_fit_as_the_defaults_do() {
+    for (column, method) in [
+        (Column::iris(0), None),
+        (Column::iris(0), Some(Mdlp)),
+        (Column::events(50, &[5, 9, 30]), None),
+        (Column::of(&[1.0, 2.0]), Some(Kmeans)),
+    ] {
+        let options = Options { method, ..Options::default() };
+        let filled = options.filled(column.prepared().unwrap().0.outcome());
+        assert!(filled.method.is_some() && filled.prebins.is_some());
+        assert_eq!(column.fit(&filled), column.fit(&options));
     }
 }
 

@@ -1,0 +1,305 @@
+//! Counts one block of numbers into zones.
+//!
+//! Cost: O(rows), and a sort of the listed rows. Heavy ties are counted in place and escape the sort.
+
+use std::hint::select_unpredictable;
+
+use super::{Grid, Zone, ZoneKind, ZonePlan, Zones, crowd::Crowd, zones::Span};
+use crate::{
+    counts::{Counts, Layout, add},
+    key::{self, BINADES, FRACTION},
+    locate::{CHUNK, Locator, odd_places, vectorised},
+    target::OutcomeRows,
+};
+
+pub(super) fn count(
+    values: &[f64],
+    outcomes: OutcomeRows<'_>,
+    layout: Layout,
+    plan: &ZonePlan,
+) -> Zones {
+    const PLAIN: Layout = Layout { weighted: false, classes: 0, numeric: false };
+    const BINARY: Layout = Layout { classes: 2, ..PLAIN };
+    const NUMERIC: Layout = Layout { numeric: true, ..PLAIN };
+    let other = |place: usize| if plan.summed { (plan.kinds.len() + place) as i32 } else { 0 };
+    let exceptions = [f64::NEG_INFINITY, f64::INFINITY]
+        .iter()
+        .chain(&plan.specials)
+        .copied()
+        .zip((1..).map(other));
+    let locator = Locator::new(
+        plan.edges.iter().map(|&edge| key::value(edge)).collect(),
+        exceptions.collect(),
+        other(0),
+    );
+    let mut counter = Counter::new(values, outcomes, layout, plan);
+    let (mut zones, mut places) = ([0; CHUNK], Vec::with_capacity(CHUNK));
+    for (start, chunk) in (0..).step_by(CHUNK).zip(values.chunks(CHUNK)) {
+        locator.locate_chunk(chunk, &mut zones);
+        match layout {
+            PLAIN => counter.count_chunk(PLAIN, start, &mut zones, &mut places),
+            BINARY => counter.count_chunk(BINARY, start, &mut zones, &mut places),
+            NUMERIC => counter.count_chunk(NUMERIC, start, &mut zones, &mut places),
+            _ => counter.count_chunk(layout, start, &mut zones, &mut places),
+        }
+    }
+    counter.finish()
+}
+
+/// Counts the rows of one zone within one binade.
+#[derive(Clone, Copy)]
+struct Slot {
+    span: Span,
+    /// All ones in a listed zone, where the slot counts only the first value that reached it.
+    exclusive: u64,
+}
+
+impl Slot {
+    fn new(key: u64, exclusive: bool) -> Self {
+        Slot {
+            span: Span { low: key, high: key, units: 0 },
+            exclusive: if exclusive { u64::MAX } else { 0 },
+        }
+    }
+
+    #[inline(always)]
+    fn refuses(&self, key: u64) -> bool {
+        (key ^ self.span.low) & self.exclusive != 0
+    }
+
+    #[inline(always)]
+    fn add(&mut self, key: u64, value: f64, weight: u64) {
+        let span = &mut self.span;
+        if key.wrapping_sub(span.low) > span.high - span.low {
+            std::hint::cold_path();
+            (span.low, span.high) = (span.low.min(key), span.high.max(key));
+        }
+        span.units += u128::from(key::units(value)) * u128::from(weight);
+    }
+}
+
+/// A zone and a binade both rise with the key, so their sum tells each pair apart. The destinations
+/// after the regular zones have one entry each.
+#[inline(always)]
+fn entry(zone: usize, regular: usize, key: u64) -> usize {
+    zone + select_unpredictable(zone < regular, (key >> FRACTION) as usize, BINADES)
+}
+
+struct Counter<'a> {
+    values: &'a [f64],
+    outcomes: OutcomeRows<'a>,
+    layout: Layout,
+    plan: &'a ZonePlan,
+    /// Made when a crowded zone first meets a second value.
+    crowds: Vec<Option<Crowd>>,
+
+    /// By [`entry`]. Slot 0 stands for none yet: it refuses every key, and its counts are thrown away.
+    slot_of: Vec<u32>,
+    slots: Vec<Slot>,
+    counts: Counts,
+    /// The listed rows' keys. Where a cell holds more than rows, `spilled_rows` has the rows too.
+    spilled_keys: Vec<u64>,
+    spilled_rows: Vec<(u64, usize)>,
+}
+
+impl<'a> Counter<'a> {
+    fn new(
+        values: &'a [f64],
+        outcomes: OutcomeRows<'a>,
+        layout: Layout,
+        plan: &'a ZonePlan,
+    ) -> Self {
+        let (zones, others) = (plan.kinds.len(), 3 + plan.specials.len());
+        let mut slot_of = vec![0; zones + others + BINADES];
+        slot_of[zones + BINADES..].iter_mut().zip(1..).for_each(|(entry, slot)| *entry = slot);
+        let spills = if plan.lists_everything() { values.len() } else { 0 };
+        let plain = layout.width() == 1;
+
+        Counter {
+            values,
+            outcomes,
+            layout,
+            plan,
+            crowds: (0..zones).map(|_| None).collect(),
+            slot_of,
+            slots: (0..=others).map(|slot| Slot::new(0, slot == 0)).collect(),
+            counts: Counts::zeros(layout.width(), 1 + others),
+            spilled_keys: Vec::with_capacity(if plain { spills } else { 0 }),
+            spilled_rows: Vec::with_capacity(if plain { 0 } else { spills }),
+        }
+    }
+
+    /// Counts the rows that have a slot, without a branch, and lists the places of the others.
+    /// `layout` is passed by value so that a constant one compiles to a loop without its tests.
+    #[inline(always)]
+    fn count_usual(
+        &mut self,
+        layout: Layout,
+        start: usize,
+        zones: &[i64],
+        others: &mut Vec<usize>,
+    ) {
+        let (slot_of, slots, words) =
+            (&self.slot_of[..], &mut self.slots[..], self.counts.words_mut());
+        let (values, outcomes) = (&self.values[start..start + zones.len()], self.outcomes);
+        let (regular, width) = (self.plan.kinds.len(), layout.width());
+        let (mut keys, mut indexes) = ([0; CHUNK], [0; CHUNK]);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (((key, index), &value), &zone) in
+                    keys.iter_mut().zip(&mut indexes).zip(values).zip(zones)
+                {
+                    *key = key::key(value);
+                    *index = entry(zone as usize, regular, *key);
+                }
+            },
+        );
+        // Slots are chosen before any is written, or each choice would wait on the writes before it.
+        let (mut missed, mut misses) = ([0u16; CHUNK], 0);
+        for (place, (index, &key)) in indexes.iter_mut().zip(&keys).take(values.len()).enumerate() {
+            let slot = slot_of[*index] as usize;
+            let miss =
+                slots[slot].refuses(key) | (layout.weight_of_row(outcomes, start + place) == 0);
+            missed[misses % CHUNK] = place as u16;
+            misses += usize::from(miss);
+            *index = select_unpredictable(miss, 0, slot);
+        }
+        for (row, ((&index, &key), &value)) in (start..).zip(indexes.iter().zip(&keys).zip(values))
+        {
+            slots[index].add(key, value, layout.weight_of_row(outcomes, row));
+            layout.add_row(&mut words[index * width..][..width], outcomes, row);
+        }
+        others.clear();
+        others.extend(missed[..misses].iter().map(|&place| usize::from(place)));
+    }
+
+    /// Counts any rows, given by their places in the chunk at `start`.
+    #[inline(always)]
+    fn count(&mut self, layout: Layout, start: usize, zones: &[i64], places: &[usize]) {
+        let (values, outcomes, regular) = (self.values, self.outcomes, self.plan.kinds.len());
+        for &place in places {
+            let (row, zone) = (start + place, zones[place] as usize);
+            let (key, weight) = (key::key(values[row]), layout.weight_of_row(outcomes, row));
+            if weight == 0 {
+                continue;
+            }
+            let entry = entry(zone, regular, key);
+            if self.slot_of[entry] == 0 && self.open(entry, zone, key) {
+                // A listed slot's first row goes to the list, so that the list has its key.
+                self.spill(layout, key, row);
+                continue;
+            }
+            let index = self.slot_of[entry] as usize;
+            if !self.slots[index].refuses(key) {
+                self.slots[index].add(key, values[row], weight);
+                layout.add_row(self.counts.get_mut(index), outcomes, row);
+            } else if let ZoneKind::Crowded { cells } = self.plan.kinds[zone] {
+                let crowd =
+                    self.crowds[zone].get_or_insert_with(|| Crowd::new(cells, layout.width()));
+                layout.add_row(crowd.cell(key), outcomes, row);
+            } else {
+                self.spill(layout, key, row);
+            }
+        }
+    }
+
+    /// Counts the chunk at `start`, whose rows lie in `zones`. `places` is scratch.
+    #[inline(always)]
+    fn count_chunk(
+        &mut self,
+        layout: Layout,
+        start: usize,
+        zones: &mut [i64; CHUNK],
+        places: &mut Vec<usize>,
+    ) {
+        let rows = CHUNK.min(self.values.len() - start);
+        if !self.plan.summed {
+            zones[rows..].fill(0);
+            odd_places(zones, places);
+        } else if self.plan.lists_everything() {
+            places.clear();
+            places.extend(0..rows);
+        } else {
+            self.count_usual(layout, start, &zones[..rows], places);
+        }
+        self.count(layout, start, zones, places);
+    }
+
+    /// Makes a slot, and returns whether it is listed.
+    #[cold]
+    fn open(&mut self, entry: usize, zone: usize, key: u64) -> bool {
+        let listed = self.plan.kinds[zone] != ZoneKind::Summed;
+        self.slot_of[entry] = self.slots.len() as u32;
+        self.slots.push(Slot::new(key, listed));
+        (0..self.layout.width()).for_each(|_| self.counts.push(&[0]));
+        listed
+    }
+
+    #[inline(always)]
+    fn spill(&mut self, layout: Layout, key: u64, row: usize) {
+        if layout.width() == 1 {
+            self.spilled_keys.push(key)
+        } else {
+            self.spilled_rows.push((key, row))
+        }
+    }
+
+    /// The distinct values among the spilled rows whose keys lie from `first` to before `end`.
+    fn list(&self, first: u64, end: u64) -> Grid {
+        let [start, stop] =
+            [first, end].map(|edge| self.spilled_keys.partition_point(|&key| key < edge));
+        let keys = &self.spilled_keys[start..stop];
+        let [start, stop] =
+            [first, end].map(|edge| self.spilled_rows.partition_point(|row| row.0 < edge));
+        let rows = &self.spilled_rows[start..stop];
+        let mut grid = Grid::new(0, self.layout.width(), keys.len() + rows.len());
+        for run in keys.chunk_by(|a, b| a == b) {
+            grid.keys.push(run[0]);
+            grid.counts.push(&[run.len() as u64]);
+        }
+        let mut cell = vec![0; self.layout.width()];
+        for run in rows.chunk_by(|a, b| a.0 == b.0) {
+            run.iter().for_each(|&(_, row)| self.layout.add_row(&mut cell, self.outcomes, row));
+            grid.keys.push(run[0].0);
+            cell.iter_mut().for_each(|word| grid.counts.push(&[std::mem::take(word)]));
+        }
+        grid
+    }
+
+    fn finish(mut self) -> Zones {
+        let plan = self.plan;
+        self.spilled_keys.sort_unstable();
+        self.spilled_rows.sort_unstable_by_key(|row| row.0);
+        let mut others = Counts::with_capacity(self.layout.width(), 3 + plan.specials.len());
+        self.counts.iter().skip(1).take(3 + plan.specials.len()).for_each(|cell| others.push(cell));
+        let mut slots: Vec<(Span, &[u64])> = self
+            .slots
+            .iter()
+            .map(|slot| slot.span)
+            .zip(self.counts.iter())
+            .skip(1 + others.len())
+            .collect();
+        slots.sort_unstable_by_key(|slot| slot.0.low);
+        let mut slots = slots.into_iter().peekable();
+        let mut zones = Vec::with_capacity(plan.kinds.len());
+        for ((&kind, crowd), (first, end)) in plan.kinds.iter().zip(&self.crowds).zip(plan.bounds())
+        {
+            let inside = std::iter::from_fn(|| slots.next_if(|slot| slot.0.low < end));
+            zones.push(if kind != ZoneKind::Summed {
+                let mut grid = self.list(first, end);
+                inside.for_each(|(span, cell)| {
+                    add(grid.counts.get_mut(grid.keys.partition_point(|&key| key < span.low)), cell)
+                });
+                if let Some(crowd) = crowd {
+                    grid.merge(crowd.grid(), 0);
+                }
+                grid.limit(plan.most);
+                Zone::Listed(grid)
+            } else {
+                Zone::Summed(inside.map(|(span, cell)| (span, cell.to_vec())).collect())
+            });
+        }
+        Zones { most: plan.most, zones, others }
+    }
+}
