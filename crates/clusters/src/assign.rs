@@ -11,9 +11,6 @@ use crate::scale::{Feature, coordinates};
 use crate::screen::Screening;
 use crate::{Axis, Clustering, Error, Limits, NO_CLUSTER, Result, Settings};
 
-/// Rows assigned at a time, which bounds the memory that their coordinates take.
-pub(crate) const BLOCK: usize = 1 << 16;
-
 /// What a new row is compared with. It joins the cluster of the nearest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -139,7 +136,7 @@ impl Assigner {
         let data = Data { weights: None, ..data.clone() };
         let rows = data.rows()?;
         let mut labels = Vec::with_capacity(rows);
-        for block in data.blocks(BLOCK)? {
+        for block in data.blocks()? {
             let size = block.rows()?;
             let points = coordinates(self.features(), &block, &(0..size).collect::<Vec<_>>())?;
             Screening::of(&block, self.settings())?;

@@ -45,8 +45,10 @@ impl fmt::Display for Reason {
         f.write_str(match self {
             Self::Count => "the number was given",
             Self::Height => "the height was given",
-            Self::Silhouette => "it has the highest mean silhouette of the candidates",
-            Self::NoCandidate => "there are too few distinct rows to compare groupings",
+            Self::Silhouette => "that gives the best silhouette",
+            Self::NoCandidate => {
+                "there are too few distinct rows, or large enough branches, to compare groupings"
+            }
         })
     }
 }

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use crate::{Error, Result};
 
+const BLOCK_CELLS: usize = 1 << 20;
+
 /// One column's values.
 #[derive(Clone, Copy, Debug)]
 pub enum Values<'a> {
@@ -91,9 +93,9 @@ impl<'a> Data<'a> {
         self.columns.iter().filter(|column| column.used)
     }
 
-    /// The rows in blocks of at most `size`.
-    pub(crate) fn blocks(&self, size: usize) -> Result<impl ExactSizeIterator<Item = Data<'a>>> {
-        let rows = self.rows()?;
+    /// The rows in blocks, which bound the memory that their coordinates take.
+    pub(crate) fn blocks(&self) -> Result<impl ExactSizeIterator<Item = Data<'a>>> {
+        let (rows, size) = (self.rows()?, BLOCK_CELLS.div_ceil(self.columns.len().max(16)));
         Ok((0..rows).step_by(size).map(move |start| {
             let range = start..rows.min(start + size);
             let part = |column: &Column<'a>| Column {

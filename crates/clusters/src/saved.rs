@@ -52,7 +52,7 @@ impl Clustering {
     }
 
     /// The places in [`Self::columns`] of those that are features.
-    pub fn used_columns(&self) -> Vec<usize> {
+    fn used_columns(&self) -> Vec<usize> {
         let mut features = self.features.iter().peekable();
         let mut used = |column: &usize| {
             features.next_if(|feature| feature.name == self.columns[*column]).is_some()

@@ -16,7 +16,6 @@ mod survey;
 use hierarchy::Progress;
 use serde::{Deserialize, Serialize};
 
-use crate::assign::BLOCK;
 use crate::screen::Screening;
 use crate::{Clustering, Data, Error, Limits, NO_CLUSTER, Options, Result, Settings};
 use cells::{Cells, Plan};
@@ -117,7 +116,7 @@ impl Request {
     /// In the last pass it returns each row's cell, or [`NO_CLUSTER`] for a row that is left out.
     pub fn add(&self, tally: &mut Tally, data: &Data, progress: Progress) -> Result<Vec<i32>> {
         let mut cells = vec![NO_CLUSTER; if self.plan.is_some() { data.rows()? } else { 0 }];
-        let blocks = data.blocks(BLOCK)?;
+        let blocks = data.blocks()?;
         let count = blocks.len() as f64;
         for (done, block) in blocks.enumerate() {
             let progress = |share: f64| progress((done as f64 + share) / count);
@@ -133,7 +132,8 @@ impl Request {
                     &kept,
                     &progress,
                 )?;
-                kept.iter().zip(seeds).for_each(|(row, seed)| cells[done * BLOCK + row] = seed);
+                let cells = &mut cells[block.first_row - data.first_row..];
+                kept.iter().zip(seeds).for_each(|(&row, seed)| cells[row] = seed);
             } else {
                 tally
                     .survey

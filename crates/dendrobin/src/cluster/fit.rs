@@ -7,9 +7,11 @@ use super::{ClusterPass, ClusterTally, Clustered};
 use crate::{Error, Result, Run, Selection, Source};
 
 /// A cell is held as it was read, as it was scaled, and by the tree's search.
-const BYTES_PER_CELL: u64 = 32;
+const BYTES_PER_CELL: usize = 32;
+/// Each thread holds, for a centre and a column, ten values of the sample and the cell's sums.
+const BYTES_PER_SUMMARY_CELL: usize = 200;
 /// Below this many cells, asking for the free memory takes longer than is worthwhile.
-const FEW_CELLS: u64 = 100_000;
+const FEW_CELLS: usize = 100_000;
 
 /// The options of [`cluster`].
 #[derive(Clone, Debug, Default)]
@@ -27,6 +29,7 @@ pub struct ClusterOptions {
 /// Builds the tree of a table, cuts it and describes the clusters. With `summarize` the rows are
 /// streamed, and four bytes are kept for each.
 pub fn cluster(source: &Source, options: &ClusterOptions, run: &Run) -> Result<Clustered> {
+    check_memory(source, options, run)?;
     fit(source, options, run, |reading| {
         if options.method.summarize.is_none() {
             return exact(source, reading, options, run);
@@ -85,22 +88,41 @@ fn fit(
     Ok(clustered)
 }
 
+/// Refuses a table whose rows, or summary, cannot be held. The tree checks its own needs later.
+fn check_memory(source: &Source, options: &ClusterOptions, run: &Run) -> Result<()> {
+    let Selection { columns, exclude, .. } = &options.selection;
+    let columns =
+        columns.as_ref().map_or(source.fields().len().saturating_sub(exclude.len()), Vec::len);
+    let (rows, centres) = (source.rows(), options.method.summarize);
+    let cells = columns.saturating_mul(rows.min(centres.unwrap_or(rows)));
+    if cells <= FEW_CELLS {
+        return Ok(());
+    }
+    let (bytes, job, remedy) = match centres {
+        None => (BYTES_PER_CELL, "an exact tree", "set summarize, to 5000 say"),
+        Some(_) => (
+            BYTES_PER_SUMMARY_CELL * rayon::current_num_threads(),
+            "this summary",
+            "lower summarize or threads",
+        ),
+    };
+    let (needed, available) = (cells.saturating_mul(bytes) as u64, run.budget());
+    if needed <= available {
+        return Ok(());
+    }
+    let (needed, available) = (needed.div_ceil(1_000_000), available / 1_000_000);
+    Err(Error::Memory(format!(
+        "{job} of {rows} rows needs {needed} MB of memory, but {available} MB is available: {remedy}"
+    )))
+}
+
 fn exact(
     source: &Source,
     reading: &Reading,
     options: &ClusterOptions,
     run: &Run,
 ) -> Result<Clustering> {
-    let wanted = reading.wanted(source)?;
-    let (rows, cells) = (source.rows(), source.rows() as u64 * wanted.len() as u64);
-    if cells > FEW_CELLS && cells * BYTES_PER_CELL > run.budget() {
-        let (needed, available) =
-            ((cells * BYTES_PER_CELL).div_ceil(1_000_000), run.budget() / 1_000_000);
-        return Err(Error::Memory(format!(
-            "an exact tree of {rows} rows needs at least {needed} MB of memory, but {available} MB is available: set summarize, to 5000 say"
-        )));
-    }
-    let loaded = source.load(&wanted, run.progress)?;
+    let loaded = source.load(&reading.wanted(source)?, run.progress)?;
     let data = reading.lend(loaded.columns().iter().map(|column| &column.values), 0);
     Ok(within(run, |limits| clusters::fit(&data, &options.method, limits))?)
 }

@@ -48,8 +48,7 @@ impl Clustered {
         if !self.notices().is_empty() {
             report.heading("Notices").list(self.notices());
         }
-        let min_size = clustering.options.min_size.unwrap_or(1) as u64;
-        report.heading("Tree").movable_cut(self.with_dendrogram(|tree| tree.movable_cut(min_size)));
+        report.heading("Tree").movable_cut(self.movable_cut());
         if !clustering.evidence.candidates.is_empty() {
             self.evidence(&mut report);
             report.picture(self.evidence_picture());

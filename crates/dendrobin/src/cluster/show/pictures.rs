@@ -3,7 +3,8 @@
 use clusters::{Axis, Candidate, Distance, EXACT_ROWS};
 use hierarchy::Tree;
 use render::{
-    Dendrogram, Evidence, Heatmap, HeatmapSide, Merge, Picture, Profile, Profiles, Series,
+    Dendrogram, Evidence, Heatmap, HeatmapSide, Merge, MovableCut, Picture, Profile, Profiles,
+    Series,
 };
 
 use super::tables::statistics;
@@ -23,7 +24,20 @@ impl Clustered {
         self.with_dendrogram(|tree| tree.draw())
     }
 
-    pub(super) fn with_dendrogram<T>(&self, draw: impl FnOnce(&Dendrogram) -> T) -> T {
+    pub(super) fn movable_cut(&self) -> MovableCut {
+        let (weights, min_size) =
+            (&self.clustering.items.weights, self.clustering.options.min_size);
+        // The least size is a weight, so the reader's cut must then count weights too.
+        let weights = weights.as_ref().filter(|_| min_size.is_some());
+        let counts: Option<Vec<u64>> = weights
+            .map(|weights| weights.iter().map(|weight| u64::from(weight.round() as u32)).collect());
+        self.with_dendrogram(|tree| {
+            Dendrogram { sizes: counts.as_deref().unwrap_or(tree.sizes), ..*tree }
+                .movable_cut(min_size.unwrap_or(1) as u64)
+        })
+    }
+
+    fn with_dendrogram<T>(&self, draw: impl FnOnce(&Dendrogram) -> T) -> T {
         let clustering = &self.clustering;
         draw(&Dendrogram {
             title: &self.title(),
