@@ -91,21 +91,7 @@ impl Clustering {
             limits.stage(0.95, 1.0, |limits| choose(&judge, options, limits))?;
         let leaf_labels = layout.labels(&level.clusters);
 
-        let mut notices = Vec::new();
-        if cut.reason != Reason::Height && tree.splits_tie(cut.branches) {
-            notices.push(Notice::SplitsTie { clusters: cut.clusters });
-        }
-        if let (Reason::Silhouette, Some(silhouette @ ..=WEAK_SILHOUETTE)) =
-            (cut.reason, cut.silhouette)
-        {
-            notices.push(Notice::WeakStructure { silhouette });
-        }
-        let weights = || level.clusters.iter().map(|span| layout.weight(span));
-        let largest = weights().fold(0.0, f64::max);
-        let tiny = weights().filter(|&weight| weight < TINY_SHARE * largest).count();
-        if tiny > 0 && options.min_size.is_none() && cut.clusters <= MOST_CANDIDATES {
-            notices.push(Notice::Outliers { clusters: tiny });
-        }
+        let mut notices = doubts(&layout, &level, &cut, options);
         notices.extend(evidence.sample.map(|sample| Notice::Sampled { sample, of: items.len() }));
         drop(space);
         Ok(Self {
@@ -206,4 +192,28 @@ fn choose(judge: &Judge, options: &Options, limits: &Limits) -> Result<(Evidence
         silhouette,
     };
     Ok((evidence, level, cut))
+}
+
+/// What casts doubt on a cut.
+fn doubts(layout: &Layout, level: &Level, cut: &Cut, options: &Options) -> Vec<Notice> {
+    let (mut notices, clusters) = (Vec::new(), cut.clusters);
+    if cut.reason != Reason::Height && layout.tree.splits_tie(cut.branches) {
+        notices.push(Notice::SplitsTie { clusters });
+    }
+    match (cut.reason, cut.silhouette) {
+        (Reason::Silhouette, Some(silhouette @ ..=WEAK_SILHOUETTE)) => {
+            notices.push(Notice::WeakStructure { silhouette })
+        }
+        (Reason::Silhouette, _) if clusters == MOST_CANDIDATES => {
+            notices.push(Notice::LastCandidate { clusters })
+        }
+        _ => {}
+    }
+    let weights = || level.clusters.iter().map(|span| layout.weight(span));
+    let largest = weights().fold(0.0, f64::max);
+    let tiny = weights().filter(|&weight| weight < TINY_SHARE * largest).count();
+    if tiny > 0 && options.min_size.is_none() && clusters <= MOST_CANDIDATES {
+        notices.push(Notice::Outliers { clusters: tiny });
+    }
+    notices
 }

@@ -21,6 +21,7 @@ pub enum Notice {
     Unclustered { count: usize, min_size: usize },
     Outliers { clusters: usize },
     WeakStructure { silhouette: f64 },
+    LastCandidate { clusters: usize },
     Sampled { sample: usize, of: usize },
     Approximate { rows: usize, centres: usize },
 }
@@ -85,6 +86,10 @@ impl fmt::Display for Notice {
             Self::WeakStructure { silhouette } => write!(
                 f,
                 "the best silhouette is only {silhouette:.2}, so the data may have no distinct clusters"
+            ),
+            Self::LastCandidate { clusters } => write!(
+                f,
+                "{clusters} clusters is the most that is tried, and more may fit better: set clusters to see the silhouette of another number"
             ),
             Self::Sampled { sample, of } => write!(
                 f,

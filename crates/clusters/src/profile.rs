@@ -195,15 +195,19 @@ pub(crate) fn typical(
         return Ok(found);
     }
     let lots = items.lots();
+    let gaps: Vec<usize> =
+        items.points.iter().map(|row| row.iter().filter(|x| x.is_nan()).count()).collect();
     work.each(tasks, size.min(MEDOID_SAMPLE).pow(2), 1.0, |(found, members)| {
         let mut members = members.clone();
-        members.sort_by(|&a, &b| lots[a].total_cmp(&lots[b]));
+        members.sort_by(|&a, &b| gaps[a].cmp(&gaps[b]).then(lots[a].total_cmp(&lots[b])));
         members.truncate(MEDOID_SAMPLE);
         let weights: Vec<f64> = members.iter().map(|&item| items.weight(item)).collect();
         let (space, mut distances) = (space.select(&members), vec![0.0; members.len()]);
-        *found = least(&members, &mut |at| {
+        // A row with few values is near to everything, but typical of nothing.
+        let fullest = members.partition_point(|&item| gaps[item] == gaps[members[0]]);
+        *found = least(&members[..fullest], &mut |at| {
             space.distances(at, 0..weights.len(), &mut distances);
-            dot(&distances, &weights).abs()
+            dot(&distances, &weights)
         });
     })?;
     Ok(found)

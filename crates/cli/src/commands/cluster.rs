@@ -8,6 +8,9 @@ use dendrobin::{ClusterOptions, Clustered, Model, Result, Run, Source, Staged};
 use crate::answer::{Answer, check_outputs};
 use crate::options::{Columns, Input, Results, word};
 
+/// A summary reads the rows only twice, so keeping many of them between passes gains little.
+const STREAMING_MEMORY: u64 = 1 << 30;
+
 /// Build the tree, cut it and describe the clusters
 #[derive(Args)]
 #[command(after_help = "\
@@ -98,7 +101,8 @@ impl Cluster {
             optimal_ordering,
         };
         method.settings()?;
-        let source = self.input.open(run)?;
+        let reading = summarize.map(|_| run.budget().min(STREAMING_MEMORY)).or(run.memory);
+        let source = self.input.open(&Run { memory: reading, ..*run })?;
         let selection = self.columns.selection(&source);
         let options =
             ClusterOptions { selection, label: self.label.clone(), method, compare: self.compare };

@@ -76,6 +76,8 @@ fn the_number_of_clear_groups_is_found() {
         let fitted = Table::blobs(5, 210, 6, groups, 30.0).fit(Options::default());
         assert_eq!((fitted.cut.clusters, fitted.notices), (groups, vec![]));
     }
+    let many = Table::blobs(5, 210, 6, 30, 90.0).fit(Options::default());
+    assert_eq!(many.notices, [Notice::LastCandidate { clusters: 20 }]);
     let notices = Table::blobs(5, 200, 8, 1, 1.0).fit(Options::default()).notices;
     assert!(matches!(notices[..], [Notice::WeakStructure { .. }]), "{notices:?}");
 }
@@ -147,4 +149,11 @@ fn without_means_the_typical_row_is_the_medoid() {
             |row: usize| members.iter().map(|&other| space.distance(row, other)).sum::<f64>();
         assert!(members.iter().all(|&row| total(profile.typical.unwrap()) <= total(row) + 1e-12));
     }
+}
+
+#[test]
+fn a_row_that_lacks_values_is_not_typical() {
+    let table = Table::from_rows(&[[1.0, f64::NAN], [1.0, 0.0], [1.0, 4.0], [1.0, 9.0]]);
+    let fitted = table.fit(Options { missing: Missing::Pairwise, ..unscaled(Average, 1) });
+    assert_eq!(fitted.profiles[0].typical, Some(2));
 }

@@ -376,3 +376,9 @@ fn a_tree_as_deep_as_the_table_is_long_is_cut_drawn_saved_and_exported() {
         result.labels()
     );
 }
+
+#[test]
+fn a_model_of_the_first_format_still_opens() {
+    let model = loaded(include_str!("../models/clusters-1.json")).unwrap();
+    assert_eq!(model.predict(&file(ASEAN), &Run::default()).unwrap().value, [0, 1, 0, 1, 1]);
+}

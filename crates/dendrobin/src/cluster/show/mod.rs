@@ -11,6 +11,7 @@ use render::{Digits, Document, count, number};
 use super::Clustered;
 use crate::Run;
 use crate::selection::listed;
+use tables::drop_if_empty;
 
 /// A terminal can show a tree of up to this many leaves.
 const MOST_LEAVES_AS_TEXT: usize = 50;
@@ -157,6 +158,7 @@ impl Clustered {
 
     fn evidence(&self, document: &mut Document) {
         let (mut table, chosen) = (self.evidence_table(), self.clustering.cut.clusters);
+        drop_if_empty(&mut table, 2);
         table.columns.extend([String::new(), String::new()]);
         for (row, candidate) in table.rows.iter_mut().zip(&self.clustering.evidence.candidates) {
             row.extend([

@@ -155,10 +155,7 @@ impl Clustered {
                     .chain([values.into()]),
             );
         }
-        if table.rows.iter().all(|row| row.last() == Some(&Cell::Empty)) {
-            table.columns.pop();
-            table.rows.iter_mut().for_each(|row| drop(row.pop()));
-        }
+        drop_if_empty(&mut table, 6);
         table
     }
 
@@ -217,6 +214,13 @@ impl Clustered {
             Some(value) => format!("{name} = {value}"),
             None => format!("{} {name}", if found.effect > 0.0 { "high" } else { "low" }),
         }
+    }
+}
+
+pub(super) fn drop_if_empty(table: &mut Table, column: usize) {
+    if table.column(column).all(|cell| *cell == Cell::Empty) {
+        table.columns.remove(column);
+        table.rows.iter_mut().for_each(|row| drop(row.remove(column)));
     }
 }
 
