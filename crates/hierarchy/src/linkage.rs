@@ -114,6 +114,16 @@ impl Linkage {
         with!(Single Complete Average Weighted Ward Centroid Median Divisive);
     }
 
+    /// Takes one more pair, with its share of all pairs, into a complete, average or weighted value.
+    #[inline(always)]
+    pub(crate) fn gather(self, total: f64, value: f64, share: f64) -> f64 {
+        match self {
+            Self::Complete if value > total => value,
+            Self::Complete => total,
+            _ => total + value * share,
+        }
+    }
+
     /// The parts that two clusters of weights `a` and `b` play in their union.
     #[inline(always)]
     pub(crate) fn shares(self, a: f64, b: f64) -> [f64; 2] {

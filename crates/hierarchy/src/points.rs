@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::{Error, Result};
+use rayon::prelude::*;
+
+use crate::{Error, Result, work::worth_sharing};
 
 /// Rows of numbers, borrowed or owned, stored row after row. NaN marks a missing value.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,13 +58,28 @@ impl<'a> Points<'a> {
 
     /// A copy of the given rows, in the given order.
     pub fn select(&self, rows: &[usize]) -> Points<'static> {
-        self.gather(rows.iter().copied())
+        self.gather_by(rows, |row| row)
     }
 
-    pub(crate) fn gather(&self, rows: impl ExactSizeIterator<Item = usize>) -> Points<'static> {
+    pub(crate) fn gather(&self, rows: &[u32]) -> Points<'static> {
+        self.gather_by(rows, |row| row as usize)
+    }
+
+    fn gather_by<R: Copy + Sync>(
+        &self,
+        rows: &[R],
+        index: impl Fn(R) -> usize + Sync,
+    ) -> Points<'static> {
         let count = rows.len();
-        let mut values = Vec::with_capacity(count * self.columns);
-        rows.for_each(|row| values.extend(self.row(row).iter().copied()));
+        let mut values = vec![0.0; count * self.columns];
+        let copy = |(out, &row): (&mut [f64], &R)| {
+            out.iter_mut().zip(self.row(index(row))).for_each(|(out, x)| *out = *x)
+        };
+        if worth_sharing(values.len() + 4 * count) {
+            values.par_chunks_exact_mut(self.columns).zip(rows).for_each(copy);
+        } else {
+            values.chunks_exact_mut(self.columns).zip(rows).for_each(copy);
+        }
         Points { values: values.into(), rows: count, columns: self.columns }
     }
 
@@ -70,10 +87,9 @@ impl<'a> Points<'a> {
     pub(crate) fn ranges(&self) -> Vec<(f64, f64)> {
         let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); self.columns];
         for row in self.iter() {
-            ranges
-                .iter_mut()
-                .zip(row)
-                .for_each(|((low, high), &x)| (*low, *high) = (low.min(x), high.max(x)));
+            ranges.iter_mut().zip(row).for_each(|((low, high), &x)| {
+                (*low, *high) = (if x < *low { x } else { *low }, if x > *high { x } else { *high })
+            });
         }
         ranges
     }

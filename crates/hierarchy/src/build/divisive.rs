@@ -1,4 +1,4 @@
-//! Divisive clustering: DIANA (Kaufman and Rousseeuw 1990, chapter 6), without a matrix.
+//! Divisive clustering: DIANA (Kaufman and Rousseeuw 1990, chapter 6).
 //!
 //! The point farthest on average from the rest starts a splinter group, and points follow one by one
 //! while some point is nearer on average to the splinter than to the rest. The height of a split is
@@ -6,10 +6,13 @@
 //! that keeps most of its cluster inherits those sums, so peeling off outliers stays O(n²) in all.
 //!
 //! Invariant: `sum` is a point's weighted distance to its own cluster, and `farthest` is at least its
-//! greatest distance within it.
+//! greatest distance to the cluster's points of no higher rank. Outliers rank high and leave early,
+//! so few other points lose their farthest.
+
+use std::collections::BinaryHeap;
 
 use super::{Problem, problem::Targets};
-use crate::{Result, search::Near, tree::numbering::Link, work::Work};
+use crate::{Result, search::Near, sort::sort_key, space::dot, tree::numbering::Link, work::Work};
 
 /// Gains within this share of the diameter are tied, whatever rounding did to their sums.
 const TIED: f64 = 1e-11;
@@ -18,6 +21,8 @@ const TIED: f64 = 1e-11;
 struct Member {
     id: u32,
     sum: f64,
+    /// The sum when it was last made afresh.
+    rank: f64,
     farthest: Near,
 }
 
@@ -30,10 +35,11 @@ struct Cluster {
 
 pub(super) fn link(problem: &Problem, work: &Work) -> Result<Vec<Link>> {
     let members = (0..problem.len() as u32)
-        .map(|id| Member { id, sum: 0.0, farthest: Near::NOTHING })
+        .map(|id| Member { id, sum: 0.0, rank: 0.0, farthest: Near::NOTHING })
         .collect();
     let mut pending = vec![Cluster { members, summed_at: f64::INFINITY }];
     let mut links = Vec::with_capacity(problem.len() - 1);
+    let share = work.remaining();
     while let Some(mut cluster) = pending.pop() {
         let count = cluster.members.len();
         let targets = problem.targets(cluster.members.iter().map(|member| member.id).collect());
@@ -43,7 +49,7 @@ pub(super) fn link(problem: &Problem, work: &Work) -> Result<Vec<Link>> {
         let parts = cluster.split(&targets, &weights, value, problem.effort(), work)?;
         links.push(Link { a: parts[0][0].id, b: parts[1][0].id, value });
         let parted = 2.0 * (parts[0].len() * parts[1].len()) as f64;
-        work.advance(parted / (problem.len() * problem.len()) as f64);
+        work.advance(parted / (problem.len() * problem.len()) as f64 * share);
         for members in parts.into_iter().filter(|members| members.len() > 1) {
             let summed_at =
                 if 4 * members.len() > 3 * count { cluster.summed_at } else { f64::INFINITY };
@@ -54,25 +60,45 @@ pub(super) fn link(problem: &Problem, work: &Work) -> Result<Vec<Link>> {
     Ok(links)
 }
 
+/// The farthest target, given the negated distances to all of them.
+fn farthest(targets: &Targets, negated: &[f64]) -> Near {
+    let far = Near::least(negated);
+    Near { value: -far.value, id: targets.ids[far.id as usize] }
+}
+
 impl Member {
     fn measure(&mut self, targets: &Targets, weights: &[f64], values: &mut [f64]) -> Result<()> {
         targets.fill(&[self.id], 0..weights.len(), &mut [values])?;
-        let mut sums = [0.0; 8];
-        for (values, weights) in values.chunks_mut(8).zip(weights.chunks(8)) {
-            for ((sum, value), weight) in sums.iter_mut().zip(values).zip(weights) {
-                *sum += *value * weight;
-                *value = -*value;
-            }
-        }
-        let far = Near::least(values);
-        (self.sum, self.farthest) =
-            (sums.iter().sum(), Near { value: -far.value, id: targets.ids[far.id as usize] });
+        self.sum = dot(values, weights);
+        values.iter_mut().for_each(|value| *value = -*value);
+        (self.rank, self.farthest) = (self.sum, farthest(targets, values));
         Ok(())
     }
 }
 
 impl Cluster {
-    /// Finds the diameter, measuring again only those points whose farthest has left.
+    /// The diameter, measuring again only those points whose farthest has left.
+    fn inherited_diameter(&mut self, targets: &Targets, effort: usize, work: &Work) -> Result<f64> {
+        let ranks: Vec<f64> = self.members.iter().map(|member| member.rank).collect();
+        let mut values = vec![0.0; ranks.len()];
+        let mut heap: BinaryHeap<_> =
+            self.members.iter().map(|member| sort_key(member.farthest.value)).zip(0..).collect();
+        while let Some((_, at)) = heap.pop() {
+            let member: &mut Member = &mut self.members[at];
+            if targets.ids.binary_search(&member.farthest.id).is_ok() {
+                return Ok(member.farthest.value);
+            }
+            targets.fill(&[member.id], 0..ranks.len(), &mut [&mut values])?;
+            for (value, &rank) in values.iter_mut().zip(&ranks) {
+                *value = if rank <= member.rank { -*value } else { f64::INFINITY };
+            }
+            member.farthest = farthest(targets, &values);
+            heap.push((sort_key(member.farthest.value), at));
+            work.spend(ranks.len() * effort)?;
+        }
+        Ok(0.0)
+    }
+
     fn diameter(
         &mut self,
         targets: &Targets,
@@ -80,21 +106,11 @@ impl Cluster {
         effort: usize,
         work: &Work,
     ) -> Result<f64> {
-        let mut diameter = 0.0_f64;
-        if self.summed_at.is_finite() {
-            let mut values = vec![0.0; weights.len()];
-            let mut order: Vec<&mut Member> = self.members.iter_mut().collect();
-            while let Some(member) =
-                order.iter_mut().max_by(|a, b| a.farthest.value.total_cmp(&b.farthest.value))
-            {
-                if targets.ids.binary_search(&member.farthest.id).is_ok() {
-                    diameter = member.farthest.value;
-                    break;
-                }
-                member.measure(targets, weights, &mut values)?;
-                work.spend(weights.len() * effort)?;
-            }
-        }
+        let mut diameter = if self.summed_at.is_finite() {
+            self.inherited_diameter(targets, effort, work)?
+        } else {
+            0.0
+        };
         // Sums that lost much larger terms have lost their digits too.
         if 64.0 * diameter < self.summed_at {
             work.try_each(

@@ -3,7 +3,7 @@
 //! Clusters wait in a heap under the value of their last search, and search again only if they reach
 //! the top after their neighbour has merged (Müllner, arXiv 1109.2378). That takes a few searches a merge.
 //!
-//! Invariant: of any two clusters, the one that searched last holds a value no greater than theirs.
+//! Invariant: of any two clusters, one waits under a value no greater than the value between them.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 

@@ -12,8 +12,8 @@ use super::{
     members::{Group, Members},
 };
 use crate::{
-    Linkage, Points, Result,
-    search::{Index, Kind, Near, Query, Shortlist, Sites, loosened},
+    Linkage, Result,
+    search::{Index, Kind, Near, Shortlist, Sites, loosened},
     tree::numbering::Link,
     work::Work,
 };
@@ -38,18 +38,18 @@ pub(super) struct Means<'a> {
 }
 
 impl<'a> Means<'a> {
-    pub(super) fn new(problem: &'a Problem, kind: Kind, work: &Work) -> Result<Self> {
+    pub(super) fn new(problem: &'a Problem, mut index: Index, work: &'a Work) -> Result<Self> {
         let (count, linkage) = (problem.len(), problem.linkage);
-        let mut sites = Sites::plain(centred(problem.points()));
+        let mut sites = Sites::plain(problem.points().clone());
         if linkage == Linkage::Ward {
             sites.terms = problem.weights.iter().map(|weight| [0.0, 0.5 / weight]).collect();
         } else if problem.is_squared() && !linkage.can_invert() {
             sites.terms = vec![[0.0, 0.5]; count];
         }
         let heirs: Vec<u32> = (0..count as u32).collect();
-        let index = Index::new(kind, &sites, &heirs, work)?;
-        let members = problem.shape.needs_members().then(|| Members::new(problem));
-        let listed = kind == Kind::Blocks && members.is_none() && !linkage.can_invert();
+        index.load(&sites, work)?;
+        let members = problem.shape.needs_members().then(|| Members::new(problem, work));
+        let listed = index.kind() == Kind::Blocks && members.is_none() && !linkage.can_invert();
         let lists = vec![List::UNKNOWN; if listed { count } else { 0 }];
         let (residues, weights) =
             (vec![0.0; sites.centres.values().len()], problem.weights.clone());
@@ -74,24 +74,15 @@ impl<'a> Means<'a> {
             .collect()
     }
 
-    /// Searches the index and checks each site that it offers.
     fn scan(&self, ids: &[u32], found: &mut [Near]) {
-        let mut queries: Vec<Query> = ids.iter().map(|&id| self.sites.query(id)).collect();
-        match &self.members {
-            Some(members) => {
-                let mut scratch = Default::default();
-                self.index.scan(&mut queries, |at, id, _| {
-                    let value = members.value(ids[at], id, found[at].value, &mut scratch);
-                    loosened(found[at].offer(value, id))
-                });
-            }
-            None if self.index.kind() == Kind::KdTree => {
-                self.index.scan(&mut queries, |at, id, value| found[at].offer(value, id));
-            }
-            None => self
-                .index
-                .scan(&mut queries, |at, id, _| found[at].offer(self.sites.value(ids[at], id), id)),
-        }
+        let Some(members) = &self.members else {
+            return self.index.nearest(&self.sites, ids, found);
+        };
+        let mut scratch = Default::default();
+        self.index.scan(&mut self.sites.queries(ids), |at, id, _| {
+            let value = members.value(ids[at], id, found[at].value, &mut scratch);
+            loosened(found[at].offer(value, id))
+        });
     }
 
     /// Answers what the lists can, and returns the clusters that they leave open.
@@ -206,20 +197,4 @@ impl Clusters for Means<'_> {
 /// The mean squared distance to the mean of two clusters whose own means are `gap` apart, squared.
 pub(super) fn joint_spread(shares: [f64; 2], spreads: [f64; 2], gap: f64) -> f64 {
     shares[0] * spreads[0] + shares[1] * spreads[1] + shares[0] * shares[1] * gap
-}
-
-/// Takes out each column's offset where that is exact (Sterbenz), so that means keep their digits.
-fn centred(points: &Points<'static>) -> Points<'static> {
-    let offset =
-        |(low, high): (f64, f64)| if high <= 2.0 * low || low >= 2.0 * high { low } else { 0.0 };
-    let offsets: Vec<f64> = points.ranges().into_iter().map(offset).collect();
-    let mut centred = points.clone();
-    if offsets.iter().any(|&offset| offset != 0.0) {
-        centred
-            .values_mut()
-            .iter_mut()
-            .zip(offsets.iter().cycle())
-            .for_each(|(x, offset)| *x -= offset);
-    }
-    centred
 }

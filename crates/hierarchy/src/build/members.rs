@@ -6,7 +6,7 @@
 //! Invariant: a node's box holds every point below it.
 
 use super::Problem;
-use crate::{Linkage, Points, search::squared_gap};
+use crate::{Linkage, Points, Result, search::squared_gap, space::dot, work::Work};
 
 /// A cluster's points, each with its share of the cluster.
 #[derive(Default)]
@@ -17,8 +17,21 @@ pub(super) struct Group {
     pub(super) shares: Vec<f64>,
 }
 
+impl Group {
+    /// The greatest of a value over the points under complete linkage, otherwise its mean.
+    #[inline]
+    pub(super) fn fold(&self, linkage: Linkage, value: impl Fn(u32) -> f64) -> f64 {
+        self.points
+            .iter()
+            .zip(&self.shares)
+            .fold(0.0, |total, (&point, &share)| linkage.gather(total, value(point), share))
+    }
+}
+
 /// Nodes below the number of points are points; each merge adds one.
 pub(super) struct Members<'a> {
+    problem: &'a Problem<'a>,
+    work: &'a Work<'a>,
     points: &'a Points<'static>,
     complete: bool,
     /// Each cluster's top node.
@@ -37,11 +50,13 @@ pub(super) struct Scratch {
 }
 
 impl<'a> Members<'a> {
-    pub(super) fn new(problem: &'a Problem) -> Self {
+    pub(super) fn new(problem: &'a Problem, work: &'a Work) -> Self {
         let (points, complete) = (problem.points(), problem.linkage == Linkage::Complete);
         let facts =
             Vec::with_capacity(2 * if complete { points.values().len() } else { points.rows() });
         Self {
+            problem,
+            work,
             points,
             complete,
             tops: (0..points.rows() as u32).collect(),
@@ -84,11 +99,34 @@ impl<'a> Members<'a> {
         let [first, second] = &mut scratch.groups;
         self.list(a.min(b), first, &mut scratch.nodes);
         self.list(a.max(b), second, &mut scratch.nodes);
+        if first.points.len() * second.points.len() >= 256 {
+            // A cancelled job fails at its next step, so any value will do.
+            return self.mean_in_bulk(first, second).map_or(0.0, |mean| mean * mean);
+        }
         let row = |point: u32| self.points.row(point as usize);
-        let mean = |group: &Group, value: &dyn Fn(u32) -> f64| -> f64 {
-            group.points.iter().zip(&group.shares).map(|(&point, share)| share * value(point)).sum()
+        first
+            .fold(Linkage::Average, |i| {
+                second.fold(Linkage::Average, |j| squared_gap(row(i), row(j)).sqrt())
+            })
+            .powi(2)
+    }
+
+    fn mean_in_bulk(&self, first: &Group, second: &Group) -> Result<f64> {
+        let (few, many) = if first.points.len() <= second.points.len() {
+            (first, second)
+        } else {
+            (second, first)
         };
-        mean(first, &|i| mean(second, &|j| squared_gap(row(i), row(j)).sqrt())).powi(2)
+        let targets = self.problem.targets(many.points.clone());
+        let (mut values, mut mean) = (vec![0.0; many.points.len()], 0.0);
+        for (&point, share) in few.points.iter().zip(&few.shares) {
+            targets.fill(&[point], 0..values.len(), &mut [&mut values])?;
+            mean += share * dot(&values, &many.shares);
+            if values.len() > 1000 {
+                self.work.spend(values.len())?;
+            }
+        }
+        Ok(mean)
     }
 
     #[inline]

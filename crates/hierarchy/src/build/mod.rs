@@ -4,6 +4,7 @@ mod boruvka;
 mod divisive;
 mod heap;
 mod line;
+mod listed;
 mod matrix;
 mod means;
 mod members;
@@ -15,15 +16,17 @@ mod square;
 
 use std::ops::ControlFlow;
 
+use listed::Listed;
 use matrix::Matrix;
 use means::Means;
+use members::Group;
 pub use plan::Algorithm;
 use problem::Problem;
 use square::Square;
 
 use crate::{
     Error, Linkage, Metric, Progress, Result, Space, Tree,
-    search::{Kind, Near},
+    search::{Index, Kind, Near},
     tree::numbering::Link,
     work::Work,
 };
@@ -73,10 +76,10 @@ pub fn build(space: &Space, linkage: Linkage, options: &Options) -> Result<Tree>
     }
     let mut budget = plan::Budget::new(space, linkage, options);
     budget.check_rows()?;
-    let problem = Problem::new(space, linkage, counts(options.weights, space.len())?);
+    let mut problem = Problem::new(space, linkage, counts(options.weights, space.len())?);
     let algorithm = budget.choose(&problem)?;
     let mut links = if problem.len() > 1 {
-        run(&problem, algorithm, &Work::new(options.progress))?
+        run(&mut problem, algorithm, &Work::new(options.progress))?
     } else {
         Vec::new()
     };
@@ -87,46 +90,72 @@ pub fn build(space: &Space, linkage: Linkage, options: &Options) -> Result<Tree>
     problem.into_tree(links, in_order)
 }
 
-fn run(problem: &Problem, algorithm: Algorithm, work: &Work) -> Result<Vec<Link>> {
-    let kind = if algorithm == Algorithm::KdTree { Kind::KdTree } else { Kind::Blocks };
+fn run(problem: &mut Problem, algorithm: Algorithm, work: &Work) -> Result<Vec<Link>> {
     match algorithm {
         Algorithm::Line => Ok(line::link(problem)),
-        Algorithm::Prim => prim::link(problem, work),
-        Algorithm::Divisive => divisive::link(problem, work),
+        Algorithm::KdTree => run_indexed(problem, Kind::KdTree, work),
+        Algorithm::Blocks => run_indexed(problem, Kind::Blocks, work),
         Algorithm::Square => {
             agglomerate(&mut Square::new(problem)?, problem.len(), problem.linkage, work)
         }
         Algorithm::Matrix => {
             agglomerate(&mut Matrix::new(problem, work)?, problem.len(), problem.linkage, work)
         }
-        _ if problem.linkage == Linkage::Single => boruvka::link(problem, kind, work),
-        _ => match plan::handover(problem) {
-            1 => agglomerate(
-                &mut Means::new(problem, kind, work)?,
-                problem.len(),
-                problem.linkage,
-                work,
-            ),
-            clusters => shrink_then_finish(problem, kind, clusters, work),
-        },
+        Algorithm::Listed => {
+            let mut listed = Listed::new(problem, work)?;
+            let links = rounds::link(&mut listed, problem.len(), 1, (work, 0.05))?;
+            finish_on_matrix(problem, links, &listed.into_groups(), work)
+        }
+        Algorithm::Sweeps => boruvka::link_given(
+            problem.given().expect("the plan allows only given distances"),
+            work,
+        ),
+        Algorithm::Prim => prim::link(problem, work),
+        Algorithm::Divisive => {
+            if problem.shape.tabulates(problem.len()) {
+                problem.tabulate(work)?;
+            }
+            divisive::link(problem, work)
+        }
     }
 }
 
-/// Merges without a matrix until `clusters` remain, then finishes on the matrix of those.
-fn shrink_then_finish(
-    problem: &Problem,
-    kind: Kind,
-    clusters: usize,
-    work: &Work,
-) -> Result<Vec<Link>> {
-    let mut means = Means::new(problem, kind, work)?;
+fn run_indexed(problem: &mut Problem, kind: Kind, work: &Work) -> Result<Vec<Link>> {
+    if problem.linkage != Linkage::Single {
+        problem.centre();
+    }
+    let mut index = Index::lay_out(
+        kind,
+        problem.points(),
+        &(0..problem.len() as u32).collect::<Vec<_>>(),
+        work,
+    )?;
+    // Neighbours in space become neighbours in memory.
+    problem.reorder(&index.renumber());
+    if problem.linkage == Linkage::Single {
+        return boruvka::link(problem, index, work);
+    }
+    let mut means = Means::new(problem, index, work)?;
+    let clusters = problem.shape.handover(problem.len());
+    if clusters == 1 {
+        return agglomerate(&mut means, problem.len(), problem.linkage, work);
+    }
     let mut links = rounds::link(&mut means, problem.len(), clusters, (work, 0.1))?;
-    let groups = means.into_groups();
     if problem.linkage != Linkage::Complete {
         links.iter_mut().for_each(|link| link.value = link.value.sqrt());
     }
+    finish_on_matrix(problem, links, &means.into_groups(), work)
+}
+
+/// Adds to `links` the merges of the clusters that they leave.
+fn finish_on_matrix(
+    problem: &Problem,
+    mut links: Vec<Link>,
+    groups: &[Group],
+    work: &Work,
+) -> Result<Vec<Link>> {
     let rest = agglomerate(
-        &mut Matrix::of_groups(problem, &groups, work)?,
+        &mut Matrix::of_groups(problem, groups, work)?,
         groups.len(),
         problem.linkage,
         work,
@@ -157,6 +186,11 @@ trait Clusters {
     /// Merges pairs that have no cluster in common. In each, `a` is the lower id and lives on. A
     /// pair's value may be made more precise.
     fn merge(&mut self, pairs: &mut [Link], work: &Work) -> Result<()>;
+
+    /// If not, a search may answer with a lower bound and the cluster's own id.
+    fn is_always_sure(&self) -> bool {
+        true
+    }
 }
 
 /// How many rows each row counts as, by the rule of [`Options::weights`].

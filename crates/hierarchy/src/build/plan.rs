@@ -22,14 +22,18 @@ pub enum Algorithm {
     Square,
     /// One condensed matrix, for any distances.
     Matrix,
+    /// Short lists of neighbours for the first merges, then a smaller condensed matrix.
+    Listed,
     /// Single linkage under any distances, without a matrix.
     Prim,
+    /// Single linkage from given distances, in a few sweeps over them.
+    Sweeps,
     /// The divisive method.
     Divisive,
 }
 
-/// Up to this many points, a square matrix beats any index.
-const FEW_POINTS: usize = 160;
+/// Up to this many points, a square matrix stays in the cache and beats all but a kd-tree.
+const FEW_POINTS: usize = 640;
 /// Jobs below this many bytes do not ask how much memory there is.
 const SURELY_FITS: u64 = 256_000;
 
@@ -41,16 +45,19 @@ pub(super) struct Shape {
     columns: usize,
     /// None for given distances, and for rows with gaps.
     formula: Option<Formula>,
+    /// The rough cost of one distance, in nanoseconds.
+    pub(super) effort: usize,
 }
 
 impl Shape {
     pub(super) fn of(space: &Space, linkage: Linkage) -> Self {
         match &space.source {
-            Source::Given(_) => Self { linkage, columns: 0, formula: None },
+            Source::Given(_) => Self { linkage, columns: 0, formula: None, effort: 2 },
             Source::Rows(rows) => Self {
                 linkage,
                 columns: rows.points.columns(),
                 formula: (!rows.kernel.gaps).then_some(rows.kernel.formula),
+                effort: 1 + rows.kernel.effort(rows.points.columns()),
             },
         }
     }
@@ -63,51 +70,62 @@ impl Shape {
         }
     }
 
+    /// Whether an index can search the rows.
+    pub(super) fn is_geometric(self) -> bool {
+        matches!(self.formula, Some(Formula::Euclidean | Formula::Squared))
+    }
+
     fn allows(self, algorithm: Algorithm) -> bool {
-        use Formula::{Chebyshev, Cityblock, Euclidean, Minkowski, Squared};
+        use Formula::{Chebyshev, Cityblock, Euclidean, Minkowski, Power, Squared};
         match algorithm {
             _ if self.linkage == Linkage::Divisive => algorithm == Algorithm::Divisive,
             Algorithm::Line => {
                 self.columns == 1
                     && matches!(
                         self.formula,
-                        Some(Euclidean | Squared | Cityblock | Chebyshev | Minkowski(_))
+                        Some(Euclidean | Squared | Cityblock | Chebyshev | Minkowski(_) | Power(_))
                     )
             }
-            Algorithm::KdTree | Algorithm::Blocks => {
-                matches!(self.formula, Some(Euclidean | Squared))
+            Algorithm::KdTree | Algorithm::Blocks => self.is_geometric(),
+            Algorithm::Listed => {
+                matches!(self.linkage, Linkage::Complete | Linkage::Average | Linkage::Weighted)
             }
             Algorithm::Square | Algorithm::Matrix => true,
             Algorithm::Prim => self.linkage == Linkage::Single,
+            Algorithm::Sweeps => self.linkage == Linkage::Single && self.columns == 0,
             Algorithm::Divisive => false,
         }
     }
 
     /// The algorithm for so many points. `KdTree` stands for either index.
     fn prefers(self, points: usize) -> Algorithm {
-        let indexed = self.allows(Algorithm::KdTree)
-            && if self.needs_members() {
-                self.columns <= 8 && points > 600
-            } else {
-                points > 2 * self.columns
-            };
-        if self.linkage == Linkage::Divisive {
-            Algorithm::Divisive
-        } else if self.allows(Algorithm::Line) {
-            Algorithm::Line
-        } else if self.linkage == Linkage::Single && (!indexed || points <= 4 * FEW_POINTS) {
-            Algorithm::Prim
-        } else if points <= FEW_POINTS {
-            Algorithm::Square
-        } else if indexed {
-            Algorithm::KdTree
-        } else {
-            Algorithm::Matrix
+        // Rows this wide outweigh their own matrix, which measures each pair just once.
+        let wide = points <= 2 * self.columns;
+        let few = points <= FEW_POINTS && points * points * self.effort < 2_000_000;
+        let indexed = self.is_geometric() && !wide && (self.columns <= 8 || !self.needs_members());
+        let quick_index = indexed && self.columns <= 6 && !self.needs_members()
+            || indexed && self.linkage.can_invert();
+        match self.linkage {
+            Linkage::Divisive => Algorithm::Divisive,
+            _ if self.allows(Algorithm::Line) => Algorithm::Line,
+            Linkage::Single if !few && self.columns == 0 => Algorithm::Sweeps,
+            Linkage::Single if few || !indexed && !wide => Algorithm::Prim,
+            _ if few && (points <= FEW_POINTS / 4 || !quick_index) => Algorithm::Square,
+            _ if indexed => Algorithm::KdTree,
+            _ if self.allows(Algorithm::Listed) && points > 3000 && self.effort <= 6 => {
+                Algorithm::Listed
+            }
+            _ => Algorithm::Matrix,
         }
     }
 
+    /// Whether the divisive method, which measures each pair several times, should store them.
+    pub(super) fn tabulates(self, points: usize) -> bool {
+        self.linkage == Linkage::Divisive && self.effort > 4 && points <= 10_000
+    }
+
     /// The number of clusters at which an index gives way to a matrix: 1 if it never does.
-    fn handover(self, points: usize) -> usize {
+    pub(super) fn handover(self, points: usize) -> usize {
         if !self.needs_members() || self.linkage == Linkage::Complete && self.columns <= 4 {
             return 1;
         }
@@ -119,8 +137,12 @@ impl Shape {
         let (n, columns) = (points as f64, self.columns as f64);
         let own = match algorithm {
             Algorithm::Line => n * 48.0,
-            Algorithm::Prim | Algorithm::Divisive => n * (160.0 + 8.0 * columns),
-            Algorithm::Square => n * (8.0 * n + 200.0 + 8.0 * columns),
+            Algorithm::Divisive if self.tabulates(points) => n * (4.0 * n + 160.0 + 8.0 * columns),
+            Algorithm::Prim | Algorithm::Sweeps | Algorithm::Divisive => {
+                n * (160.0 + 8.0 * columns)
+            }
+            Algorithm::Square => n * (8.0 * n + 400.0 + 8.0 * columns),
+            Algorithm::Listed => n * (4.0 * n + 700.0 + 8.0 * columns),
             Algorithm::Matrix => n * (4.0 * n + 160.0 + 8.0 * columns),
             Algorithm::KdTree | Algorithm::Blocks => {
                 let members = if self.needs_members() { 32.0 + 16.0 * columns } else { 0.0 };
@@ -130,10 +152,6 @@ impl Shape {
         };
         (rows as f64 * 80.0 + n * 8.0 * columns + own) as u64
     }
-}
-
-pub(super) fn handover(problem: &Problem) -> usize {
-    problem.shape.handover(problem.len())
 }
 
 /// Plans a job within the memory that the caller allows.

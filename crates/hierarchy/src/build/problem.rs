@@ -15,6 +15,7 @@ use crate::{
         safe_scale,
     },
     tree::numbering::{Link, number},
+    work::Work,
 };
 
 /// Algorithms compare working values: distances or their squares, in a unit safe from overflow.
@@ -35,7 +36,8 @@ pub(super) struct Problem<'a> {
 
 enum Values<'a> {
     Points(Points<'static>, Kernel),
-    Given(&'a Given<'a>),
+    /// Distances, and what to multiply them by.
+    Given(Given<'a>, f64),
 }
 
 impl<'a> Problem<'a> {
@@ -50,7 +52,7 @@ impl<'a> Problem<'a> {
                 } else {
                     1.0
                 };
-                let values = Values::Given(given);
+                let values = Values::Given(given.view(), unit.recip());
                 return Self {
                     space,
                     values,
@@ -69,7 +71,7 @@ impl<'a> Problem<'a> {
             compare_rows(all.row(a), all.row(b)).then(weights[a].total_cmp(&weights[b]))
         };
         let mut rows = order_by(all.iter().map(|row| row[0]), compare);
-        let mut points = all.gather(rows.iter().map(|&row| row as usize));
+        let mut points = all.gather(&rows);
         let mut weights: Vec<f64> = if weights.iter().all(|&weight| weight == 1.0) {
             weights
         } else {
@@ -87,7 +89,7 @@ impl<'a> Problem<'a> {
             }
         }
         if !repeats.is_empty() {
-            points = all.gather(rows[..distinct].iter().map(|&row| row as usize));
+            points = all.gather(&rows[..distinct]);
             rows[distinct..].copy_from_slice(&repeating);
             weights.truncate(distinct);
         }
@@ -96,6 +98,39 @@ impl<'a> Problem<'a> {
         let kernel = if sums_distances { source.kernel } else { source.kernel.without_root() };
         let (values, rooted) = (Values::Points(points, kernel), kernel != source.kernel);
         Self { space, values, linkage, shape, weights, rooted, unit: source.unit, rows, repeats }
+    }
+
+    /// Takes out each column's offset where that is exact (Sterbenz), so that means keep their digits.
+    pub(super) fn centre(&mut self) {
+        let Values::Points(points, _) = &mut self.values else { return };
+        let offset = |(low, high): (f64, f64)| {
+            if high <= 2.0 * low || low >= 2.0 * high { low } else { 0.0 }
+        };
+        let offsets: Vec<f64> = points.ranges().into_iter().map(offset).collect();
+        if offsets.iter().any(|&offset| offset != 0.0) {
+            points
+                .values_mut()
+                .iter_mut()
+                .zip(offsets.iter().cycle())
+                .for_each(|(x, offset)| *x -= offset);
+        }
+    }
+
+    /// Renumbers the points, so that the first is the former `order[0]`.
+    pub(super) fn reorder(&mut self, order: &[u32]) {
+        if let Values::Points(points, _) = &mut self.values {
+            *points = points.gather(order);
+        }
+        if self.weights.iter().any(|&weight| weight != 1.0) {
+            self.weights = order.iter().map(|&point| self.weights[point as usize]).collect();
+        }
+        let rows: Vec<u32> = order.iter().map(|&point| self.rows[point as usize]).collect();
+        self.rows[..order.len()].copy_from_slice(&rows);
+        if !self.repeats.is_empty() {
+            let mut places = vec![0; order.len()];
+            order.iter().zip(0..).for_each(|(&point, place)| places[point as usize] = place);
+            self.repeats.iter_mut().for_each(|point| *point = places[*point as usize]);
+        }
     }
 
     /// The number of distinct points.
@@ -107,10 +142,14 @@ impl<'a> Problem<'a> {
     pub(super) fn points(&self) -> &Points<'static> {
         match &self.values {
             Values::Points(points, _) => points,
-            Values::Given(_) => {
+            Values::Given(..) => {
                 unreachable!("given distances are never planned onto a geometric algorithm")
             }
         }
+    }
+
+    pub(super) fn given(&self) -> Option<&Given<'a>> {
+        if let Values::Given(given, _) = &self.values { Some(given) } else { None }
     }
 
     /// Whether the value between two points is their squared Euclidean distance.
@@ -120,10 +159,7 @@ impl<'a> Problem<'a> {
 
     /// The rough cost of one value, in nanoseconds.
     pub(super) fn effort(&self) -> usize {
-        match &self.values {
-            Values::Points(points, kernel) => 1 + kernel.effort(points.columns()),
-            Values::Given(_) => 2,
-        }
+        self.shape.effort
     }
 
     /// Some of the points, ready to be measured against.
@@ -132,9 +168,56 @@ impl<'a> Problem<'a> {
             Values::Points(points, _) => {
                 Panels::new(ids.iter().map(|&id| points.row(id as usize)), points.columns())
             }
-            Values::Given(_) => Panels::new(std::iter::empty(), 1),
+            Values::Given(..) => Panels::new(std::iter::empty(), 1),
         };
-        Targets { problem: self, ids, panels }
+        Targets { problem: self, ids, panels, in_order: false }
+    }
+
+    pub(super) fn all_targets(&self) -> Targets<'_> {
+        Targets { in_order: true, ..self.targets((0..self.len() as u32).collect()) }
+    }
+
+    /// Writes into each point's row its values to the later points.
+    pub(super) fn fill_triangle(&self, rows: &mut [&mut [f64]], work: &Work) -> Result<()> {
+        let (count, targets) = (self.len(), self.all_targets());
+        let band = (50_000_000 / (count * self.effort())).clamp(4, 32) / 4 * 4;
+        let tasks = rows.chunks_mut(band).zip(targets.ids.chunks(band));
+        work.try_each(tasks, band * count * self.effort() / 2, 0.5, |(rows, ids)| {
+            // The corner between the band's own rows, then the rectangle beyond it.
+            let (first, end) = (ids[0] as usize, ids[0] as usize + ids.len());
+            let mut corner = vec![0.0; ids.len() * ids.len()];
+            targets.fill(ids, first..end, &mut corner.chunks_mut(ids.len()).collect::<Vec<_>>())?;
+            let mut beyond = Vec::with_capacity(ids.len());
+            for (i, (row, corner)) in rows.iter_mut().zip(corner.chunks(ids.len())).enumerate() {
+                let (near, far) = row.split_at_mut(ids.len() - i - 1);
+                near.copy_from_slice(&corner[i + 1..]);
+                beyond.push(far);
+            }
+            targets.fill(ids, end..count, &mut beyond)
+        })
+    }
+
+    /// Measures every pair now, and from then on looks them up.
+    pub(super) fn tabulate(&mut self, work: &Work) -> Result<()> {
+        let mut values = vec![0.0; self.len() * (self.len() - 1) / 2];
+        let mut rest = &mut values[..];
+        let mut rows: Vec<&mut [f64]> =
+            (0..self.len()).rev().filter_map(|length| rest.split_off_mut(..length)).collect();
+        self.fill_triangle(&mut rows, work)?;
+        self.values = Values::Given(Given::condensed(values.into())?, 1.0);
+        self.shape.effort = 2;
+        Ok(())
+    }
+
+    /// The value between two points, for a linkage that does not square given distances.
+    #[inline]
+    pub(super) fn value(&self, i: u32, j: u32) -> f64 {
+        match &self.values {
+            Values::Points(points, kernel) => {
+                kernel.pair(points.row(i as usize), points.row(j as usize))
+            }
+            Values::Given(given, _) => given.get(i as usize, j as usize),
+        }
     }
 
     /// Numbers an algorithm's links, after sorting them by value unless they are `in_order`.
@@ -166,6 +249,8 @@ pub(super) struct Targets<'a> {
     problem: &'a Problem<'a>,
     pub(super) ids: Vec<u32>,
     panels: Panels,
+    /// Whether each target's id is its position.
+    in_order: bool,
 }
 
 impl Targets<'_> {
@@ -179,11 +264,14 @@ impl Targets<'_> {
     ) -> Result<()> {
         let (problem, ids) = (self.problem, &self.ids[range.clone()]);
         match &problem.values {
-            Values::Given(given) => {
-                let scale = problem.unit.recip();
+            &Values::Given(ref given, scale) => {
                 for (&point, out) in from.iter().zip(outs) {
                     let out = &mut out[..ids.len()];
-                    given.gather(point as usize, ids, out);
+                    if self.in_order {
+                        given.fill(point as usize, range.clone(), out);
+                    } else {
+                        given.gather(point as usize, ids, out);
+                    }
                     if problem.rooted || scale != 1.0 {
                         out.iter_mut().for_each(|x| {
                             *x = (*x * scale) * if problem.rooted { *x * scale } else { 1.0 }
@@ -218,6 +306,7 @@ impl Targets<'_> {
         if matches!(self.problem.values, Values::Points(..)) {
             self.panels.copy_row(self.ids.len() - 1, at);
         }
+        self.in_order = false;
         self.ids.swap_remove(at)
     }
 }

@@ -34,7 +34,7 @@ struct Driver<'a> {
     work: &'a Work<'a>,
 }
 
-/// Merges `count` points until at most `until` clusters remain, as `share` of the job.
+/// Merges `count` points until at most `until` clusters remain, or too few are sure, as `share` of the job.
 pub(super) fn link(
     clusters: &mut dyn Clusters,
     count: usize,
@@ -53,6 +53,9 @@ pub(super) fn link(
         driver.round(&live)?;
         let merged = driver.links.len() - before;
         if merged * POOR_ROUND < live.len() {
+            if !driver.clusters.is_always_sure() {
+                break;
+            }
             driver
                 .chain(&live, (live.len() / 8).min((live.len() - merged).saturating_sub(until)))?;
         }
@@ -96,7 +99,7 @@ impl Driver<'_> {
     /// lattice merge in one round, and means that no cycle of neighbours can stall.
     fn is_mutual(&self, id: u32) -> bool {
         let near = self.nearest[id as usize];
-        self.nearest[near.id as usize].value >= near.value
+        (self.nearest[near.id as usize].value >= near.value) & (near.id != id)
     }
 
     fn record(&mut self, id: u32) {

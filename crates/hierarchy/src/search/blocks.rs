@@ -14,7 +14,7 @@ use crate::{
     Points, Result,
     space::{
         kernel::{Kernel, Panels},
-        power_of_two_near,
+        largest_size, power_of_two_near,
     },
     work::Work,
 };
@@ -69,48 +69,56 @@ struct Probe {
 }
 
 impl Blocks {
-    pub(super) fn new(sites: &Sites, ids: &[u32], work: &Work) -> Result<Self> {
-        let columns = sites.centres.columns();
+    pub(super) fn lay_out(centres: &Points, ids: &[u32], work: &Work) -> Result<Self> {
         let step = SITES_PER_CELL.max(2 * ids.len().isqrt()).min(ids.len());
         let pivots =
-            sites.centres.gather(ids[step / 2..].iter().step_by(step).map(|&id| id as usize));
-        let size = |site: Query| {
-            site.centre.iter().fold(site.terms[0].sqrt(), |most, x| most.max(x.abs()))
-        };
-        let largest = ids.iter().map(|&id| size(sites.query(id))).fold(1e-100, f64::max);
-        let most_ease = ids.iter().map(|&id| sites.query(id).terms[1]).fold(0.0, f64::max);
+            centres.gather(&ids[step / 2..].iter().step_by(step).copied().collect::<Vec<_>>());
         let mut blocks = Self {
             pivot_panels: Panels::of(&pivots),
             cells: pivots.iter().map(|_| Cell::default()).collect(),
             pivots,
-            places: vec![(NONE, NONE); sites.centres.rows()],
+            places: vec![(NONE, NONE); centres.rows()],
             count: ids.len(),
-            scale: 2_f64.powi(36) / power_of_two_near(largest),
-            ease_scale: power_of_two_near(most_ease).recip(),
-            slack: (columns + 16) as f64 * f64::from(f32::EPSILON),
+            scale: 1.0,
+            ease_scale: 1.0,
+            slack: (centres.columns() + 16) as f64 * f64::from(f32::EPSILON),
             simd: Level::new(),
         };
         let mut homes = vec![0; ids.len()];
         let effort = 64 * blocks.pivots.values().len() / 8;
         work.each(ids.chunks(64).zip(homes.chunks_mut(64)), effort, 0.0, |(ids, homes)| {
-            let gaps = blocks.pivot_gaps(ids.iter().map(|&id| sites.centres.row(id as usize)));
+            let gaps = blocks.pivot_gaps(ids.iter().map(|&id| centres.row(id as usize)));
             homes
                 .iter_mut()
                 .zip(gaps.chunks(blocks.cells.len()))
                 .for_each(|(home, gaps)| *home = nearest(gaps));
         })?;
-        let mut cells = std::mem::take(&mut blocks.cells);
-        for (&id, home) in ids.iter().zip(homes) {
-            blocks.places[id as usize] = (home as u32, cells[home].ids.len() as u32);
-            cells[home].ids.push(id);
+        ids.iter().zip(homes).for_each(|(&id, home)| blocks.cells[home].ids.push(id));
+        Ok(blocks)
+    }
+
+    pub(super) fn load(&mut self, sites: &Sites, work: &Work) -> Result<()> {
+        let (mut largest, mut most_ease) = (1e-100_f64, 0.0_f64);
+        for (home, cell) in (0..).zip(&self.cells) {
+            for (position, &id) in (0..).zip(&cell.ids) {
+                let site = sites.query(id);
+                largest = largest.max(largest_size(site.centre)).max(site.terms[0].sqrt());
+                most_ease = most_ease.max(site.terms[1]);
+                self.places[id as usize] = (home, position);
+            }
         }
-        work.each(cells.iter_mut().enumerate(), 2 * step * columns, 0.0, |(home, cell)| {
+        self.scale = 2_f64.powi(36) / power_of_two_near(largest);
+        self.ease_scale = power_of_two_near(most_ease).recip();
+        let (mut cells, width) = (std::mem::take(&mut self.cells), self.pivots.columns() + 2);
+        let effort = 2 * width * self.count / cells.len();
+        work.each(cells.iter_mut().enumerate(), effort, 0.0, |(home, cell)| {
             let panels = cell.ids.len().div_ceil(LANES);
-            cell.panels = vec![Lanes([0.0; LANES]); panels * (columns + 2)];
+            cell.panels = vec![Lanes([0.0; LANES]); panels * width];
             cell.marks = vec![NONE; panels * LANES];
-            (0..cell.ids.len()).for_each(|position| blocks.write(sites, home, cell, position));
+            (0..cell.ids.len()).for_each(|position| self.write(sites, home, cell, position));
         })?;
-        Ok(Self { cells, ..blocks })
+        self.cells = cells;
+        Ok(())
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = u32> {
@@ -118,13 +126,11 @@ impl Blocks {
     }
 
     pub(super) fn renumber(&mut self) {
-        self.places.clear();
-        for (home, cell) in (0..).zip(&mut self.cells) {
-            for (position, id) in (0..).zip(&mut cell.ids) {
-                *id = self.places.len() as u32;
-                self.places.push((home, position));
-            }
-        }
+        self.cells
+            .iter_mut()
+            .flat_map(|cell| &mut cell.ids)
+            .zip(0..)
+            .for_each(|(id, new)| *id = new);
     }
 
     pub(super) fn effort(&self) -> usize {
@@ -153,13 +159,13 @@ impl Blocks {
     fn write(&self, sites: &Sites, home: usize, cell: &mut Cell, position: usize) {
         let (site, pivot) = (sites.query(cell.ids[position]), self.pivots.row(home));
         let (width, gap) = (pivot.len() + 2, squared_gap(site.centre, pivot));
-        let offsets = site.centre.iter().zip(pivot).map(|(x, origin)| (x - origin) * self.scale);
-        let values = offsets
-            .chain([-self.base(gap, site.terms[0]), (site.terms[1] * self.ease_scale).max(TINY)]);
-        let panel = &mut cell.panels[position / LANES * width..][..width];
-        values
-            .enumerate()
-            .for_each(|(column, value)| panel[column].0[position % LANES] = value as f32);
+        let (lane, panel) =
+            (position % LANES, &mut cell.panels[position / LANES * width..][..width]);
+        for ((lanes, x), origin) in panel.iter_mut().zip(site.centre).zip(pivot) {
+            lanes.0[lane] = ((x - origin) * self.scale) as f32;
+        }
+        panel[width - 2].0[lane] = -self.base(gap, site.terms[0]) as f32;
+        panel[width - 1].0[lane] = (site.terms[1] * self.ease_scale).max(TINY) as f32;
         cell.marks[position] = site.mark;
         cell.radius = cell.radius.max(gap.sqrt() * (1.0 + self.slack));
         cell.most_ease = cell.most_ease.max(site.terms[1]);

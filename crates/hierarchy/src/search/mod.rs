@@ -11,9 +11,13 @@ mod shortlist;
 use blocks::Blocks;
 use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 use kdtree::KdTree;
+use rayon::iter::ParallelExtend;
 pub(crate) use shortlist::Shortlist;
 
-use crate::{Points, Result, work::Work};
+use crate::{
+    Points, Result,
+    work::{Work, worth_sharing},
+};
 
 /// No site, cluster or mark.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -117,6 +121,10 @@ impl<'a> Sites<'a> {
         }
     }
 
+    pub(crate) fn queries(&self, ids: &[u32]) -> Vec<Query<'_>> {
+        ids.iter().map(|&id| self.query(id)).collect()
+    }
+
     #[inline]
     fn mark(&self, id: u32) -> u32 {
         self.marks.get(id as usize).copied().unwrap_or(id)
@@ -173,8 +181,9 @@ impl Kind {
             return Self::Blocks;
         }
         let sites = Sites::plain(points.view());
-        let share =
-            KdTree::new(&sites, &(0..rows as u32).collect::<Vec<_>>()).share_visited(&sites);
+        let mut tree = KdTree::lay_out(points, &(0..rows as u32).collect::<Vec<_>>());
+        tree.load(&sites);
+        let share = tree.share_visited(&sites);
         if share < 0.02 { Self::KdTree } else { Self::Blocks }
     }
 }
@@ -188,10 +197,25 @@ pub(crate) enum Index {
 
 impl Index {
     pub(crate) fn new(kind: Kind, sites: &Sites, ids: &[u32], work: &Work) -> Result<Self> {
+        let mut index = Self::lay_out(kind, &sites.centres, ids, work)?;
+        index.load(sites, work)?;
+        Ok(index)
+    }
+
+    /// Gives each site its place. The index is of no use until [`Self::load`] has filled it.
+    pub(crate) fn lay_out(kind: Kind, centres: &Points, ids: &[u32], work: &Work) -> Result<Self> {
         Ok(match kind {
-            Kind::KdTree => Self::KdTree(KdTree::new(sites, ids)),
-            Kind::Blocks => Self::Blocks(Blocks::new(sites, ids, work)?),
+            Kind::KdTree => Self::KdTree(KdTree::lay_out(centres, ids)),
+            Kind::Blocks => Self::Blocks(Blocks::lay_out(centres, ids, work)?),
         })
+    }
+
+    pub(crate) fn load(&mut self, sites: &Sites, work: &Work) -> Result<()> {
+        match self {
+            Self::KdTree(tree) => tree.load(sites),
+            Self::Blocks(blocks) => blocks.load(sites, work)?,
+        }
+        Ok(())
     }
 
     pub(crate) fn kind(&self) -> Kind {
@@ -206,7 +230,7 @@ impl Index {
         }
     }
 
-    /// Gives the sites new ids in the order of [`Self::ids`], and returns their former ones.
+    /// Before loading, gives the sites new ids in the order of [`Self::ids`]. Returns their former ones.
     pub(crate) fn renumber(&mut self) -> Vec<u32> {
         let former = self.ids();
         match self {
@@ -259,7 +283,7 @@ impl Index {
 
     /// The number of queries that make one task: enough to reuse loaded sites, and soon done.
     pub(crate) fn batch(&self) -> usize {
-        (2_000_000 / self.effort()).clamp(48, 384) / 6 * 6
+        (2_000_000 / self.effort()).clamp(96, 768) / 24 * 24
     }
 
     /// Runs `task` over batches of sites and their results, which start as `blank`.
@@ -270,8 +294,14 @@ impl Index {
         (work, share): (&Work, f64),
         task: impl Fn(&[u32], &mut [T]) + Sync,
     ) -> Result<Vec<T>> {
-        let mut results = vec![blank; ids.len()];
-        let batch = self.batch().min(ids.len().div_ceil(24).max(2) * 6);
+        let mut results = Vec::new();
+        if worth_sharing(ids.len() * size_of::<T>() / 4) {
+            // Touching fresh memory is a good part of the work.
+            results.par_extend(rayon::iter::repeat_n(blank, ids.len()));
+        } else {
+            results.resize(ids.len(), blank);
+        }
+        let batch = self.batch().min(ids.len().div_ceil(96).max(1) * 24);
         let tasks = ids.chunks(batch).zip(results.chunks_mut(batch));
         work.each(tasks, batch.min(ids.len()) * self.effort(), share, |(ids, results)| {
             task(ids, results)
@@ -279,14 +309,29 @@ impl Index {
         Ok(results)
     }
 
-    /// The `K` sites with the lowest bounds from each of `ids`.
+    /// Sets `found` to the nearest other site to each of `ids`. Fastest in the order of [`Self::ids`].
+    pub(crate) fn nearest(&self, sites: &Sites, ids: &[u32], found: &mut [Near]) {
+        match self {
+            Self::KdTree(tree) => tree.nearest(sites, ids, found),
+            Self::Blocks(blocks) => {
+                blocks.scan(&mut sites.queries(ids), &mut |at, id, _| {
+                    found[at].offer(sites.value(ids[at], id), id)
+                });
+            }
+        }
+    }
+
+    /// Sets `lists` to the `K` other sites with the lowest bounds from each of `ids`.
     pub(crate) fn shortlist<const K: usize>(
         &self,
         sites: &Sites,
         ids: &[u32],
         lists: &mut [Shortlist<K>],
     ) {
-        let mut queries: Vec<Query> = ids.iter().map(|&id| sites.query(id)).collect();
-        self.scan(&mut queries, |at, id, bound| lists[at].offer(bound, id));
+        match self {
+            Self::KdTree(tree) => tree.shortlist(sites, ids, lists),
+            Self::Blocks(blocks) => blocks
+                .scan(&mut sites.queries(ids), &mut |at, id, bound| lists[at].offer(bound, id)),
+        }
     }
 }

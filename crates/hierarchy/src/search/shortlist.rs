@@ -6,9 +6,9 @@ use super::{NONE, Near};
 ///
 /// An entry is the high half of a bound, which rounds it down, above a site's id.
 #[derive(Clone, Copy)]
-pub(crate) struct Shortlist<const K: usize>([u64; K]);
+pub(crate) struct Shortlist<const K: usize>(pub(super) [u64; K]);
 
-const ID: u64 = NONE as u64;
+pub(super) const ID: u64 = NONE as u64;
 
 fn bound(entry: u64) -> f64 {
     f64::from_bits(entry & !ID)
@@ -22,7 +22,7 @@ impl<const K: usize> Shortlist<K> {
 
     /// Enters a candidate, and returns the bound that a further one must beat.
     #[inline(always)]
-    pub(super) fn offer(&mut self, bound: f64, id: u32) -> f64 {
+    pub(crate) fn offer(&mut self, bound: f64, id: u32) -> f64 {
         let mut moving = if bound > 0.0 { bound.to_bits() & !ID } else { 0 } | u64::from(id);
         for entry in &mut self.0 {
             (*entry, moving) = (moving.min(*entry), moving.max(*entry));
@@ -36,16 +36,28 @@ impl<const K: usize> Shortlist<K> {
         bound(self.0[K - 1])
     }
 
+    /// The greatest bound that could still enter the list, if its id is low enough.
+    #[inline(always)]
+    pub(crate) fn ceiling(&self) -> f64 {
+        f64::from_bits(self.0[K - 1] | ID)
+    }
+
+    /// The bounds and sites listed.
+    #[inline]
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (f64, u32)> {
+        self.0.iter().map(|&entry| (bound(entry), entry as u32)).take_while(|&(_, id)| id != NONE)
+    }
+
     /// The nearest of what `measure` makes of the listed sites. It is the nearest of all if its value
     /// lies below [`Self::floor`].
     #[inline]
     pub(crate) fn nearest(&self, measure: impl Fn(u32) -> Option<Near>) -> Near {
         let mut best = Near::NOTHING;
-        for &entry in &self.0 {
-            if entry as u32 == NONE || bound(entry) > best.value {
+        for (bound, id) in self.entries() {
+            if bound > best.value {
                 break;
             }
-            if let Some(near) = measure(entry as u32) {
+            if let Some(near) = measure(id) {
                 best.offer(near.value, near.id);
             }
         }

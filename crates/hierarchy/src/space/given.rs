@@ -14,7 +14,7 @@ pub(crate) struct Given<'a> {
 }
 
 impl<'a> Given<'a> {
-    pub(super) fn condensed(values: Cow<'a, [f64]>) -> Result<Self> {
+    pub(crate) fn condensed(values: Cow<'a, [f64]>) -> Result<Self> {
         let rows = (2 * values.len()).isqrt() + 1;
         if rows * (rows - 1) / 2 != values.len() {
             return Err(Error::CondensedLength { length: values.len() });
@@ -65,6 +65,10 @@ impl<'a> Given<'a> {
             self.largest = self.largest.max(largest);
         }
         Ok(self)
+    }
+
+    pub(crate) fn view(&self) -> Given<'_> {
+        Given { values: Cow::Borrowed(&self.values), ..*self }
     }
 
     /// The distances from `row` to the rows after it.

@@ -24,6 +24,8 @@ pub(crate) enum Formula {
     Cityblock,
     Chebyshev,
     Minkowski(f64),
+    /// Minkowski with a whole power from 3 to 7, on rows scaled to about 1.
+    Power(u8),
     Hamming,
     Jaccard,
     Canberra,
@@ -93,7 +95,8 @@ impl Kernel {
     pub(crate) fn effort(self, columns: usize) -> usize {
         match self.formula {
             Formula::Minkowski(_) | Formula::Reshaped(_) => 10 * columns,
-            _ => columns / 16,
+            Formula::Power(_) => 8 + columns / 8,
+            _ => columns / if self.gaps { 6 } else { 16 },
         }
     }
 
@@ -142,6 +145,9 @@ impl Kernel {
         rows: [&[f64]; R],
         panel: &[[f64; L]],
     ) -> [[f64; L]; R] {
+        if self == Self::SQUARED {
+            return fold(rows, panel, |s, a, b| s + (a - b) * (a - b));
+        }
         let all = panel.len() as f64;
         // A term that meets a missing value is NaN, and these comparisons drop it.
         let known = |term: f64| if term > 0.0 { term } else { 0.0 };
@@ -150,9 +156,7 @@ impl Kernel {
         let one = |yes: bool| if yes { 1.0 } else { 0.0 };
         let ratio = |top: f64, bottom: f64| if top == 0.0 { 0.0 } else { top / bottom };
         let sums = match self.formula {
-            Formula::Euclidean | Formula::Squared if !self.gaps => {
-                fold(rows, panel, |s, a, b| s + (a - b) * (a - b))
-            }
+            Formula::Euclidean if !self.gaps => fold(rows, panel, |s, a, b| s + (a - b) * (a - b)),
             Formula::Euclidean | Formula::Squared => {
                 fold(rows, panel, |s, a, b| s + known((a - b) * (a - b)))
             }
@@ -173,10 +177,15 @@ impl Kernel {
                     zip(top, bottom, ratio)
                 }
             }
+            Formula::Power(power) => fold(rows, panel, |s, a, b| {
+                let (gap, factor) = (
+                    known((a - b).abs()),
+                    |bit: u8, x: f64| if power & bit == 0 { 1.0 } else { x },
+                );
+                s + factor(1, gap) * factor(2, gap * gap) * factor(4, (gap * gap) * (gap * gap))
+            }),
             Formula::Minkowski(power) => each_pair(rows, panel, &|a, b| minkowski(a, b, power)),
-            Formula::Reshaped(shape) => {
-                return each_pair(rows, panel, &|a, b| shape.shared_distance(a, b));
-            }
+            Formula::Reshaped(shape) => return reshaped(rows, panel, shape),
         };
         let sums = if self.gaps {
             let shared = fold(rows, panel, |s, a, b| s + one(both(a, b)));
@@ -195,6 +204,7 @@ impl Kernel {
         };
         match self.formula {
             Formula::Euclidean => zip(sums, sums, |sum, _| sum.sqrt()),
+            Formula::Power(power) => zip(sums, sums, |sum, _| sum.powf(f64::from(power).recip())),
             Formula::Hamming | Formula::Gower => zip(sums, sums, |sum, _| sum / all),
             _ => sums,
         }
@@ -217,9 +227,12 @@ fn fold<const R: usize, const L: usize>(
     panel: &[[f64; L]],
     step: impl Fn(f64, f64, f64) -> f64,
 ) -> [[f64; L]; R] {
-    assert!(rows.iter().all(|row| row.len() == panel.len()));
+    // Cut to one length, so that the loop has no way out and the sums can stay in registers.
+    let mut rows = rows;
+    rows.iter_mut().for_each(|row| *row = &row[..panel.len()]);
     let mut sums = [[0.0; L]; R];
-    for (column, lanes) in panel.iter().enumerate() {
+    for column in 0..panel.len() {
+        let lanes = panel[column];
         for r in 0..R {
             let a = rows[r][column];
             for l in 0..L {
@@ -240,6 +253,46 @@ fn zip<const R: usize, const L: usize>(
         *a = join(*a, *b);
     }
     a
+}
+
+/// Cosine and correlation over shared columns, from plain sums wherever those keep their digits.
+#[inline(always)]
+fn reshaped<const R: usize, const L: usize>(
+    rows: [&[f64]; R],
+    panel: &[[f64; L]],
+    shape: Shape,
+) -> [[f64; L]; R] {
+    if shape == Shape::Ranked {
+        return each_pair(rows, panel, &|a, b| shape.shared_distance(a, b));
+    }
+    let mut out = [[0.0; L]; R];
+    for (out, row) in out.iter_mut().zip(rows) {
+        let mut sums = [[0.0; L]; 6];
+        for (&a, lanes) in row.iter().zip(panel).filter(|(a, _)| !a.is_nan()) {
+            for (l, &b) in lanes.iter().enumerate() {
+                let (one, a, b) = if b.is_nan() { (0.0, 0.0, 0.0) } else { (1.0, a, b) };
+                for (sums, term) in sums.iter_mut().zip([one, a, b, a * a, b * b, a * b]) {
+                    sums[l] += term;
+                }
+            }
+        }
+        for (l, out) in out.iter_mut().enumerate() {
+            let [count, a, b, aa, bb, ab] = sums.map(|sums| sums[l]);
+            let centring = if shape == Shape::Centred { count.recip() } else { 0.0 };
+            let (own, other) = (aa - a * a * centring, bb - b * b * centring);
+            let distance = 1.0 - (ab - a * b * centring) / (own * other).sqrt();
+            let sound = (own > 1e-3 * aa)
+                & (other > 1e-3 * bb)
+                & (aa.min(bb) > 1e-100)
+                & (aa.max(bb) < 1e100);
+            *out = if sound & (distance > 1e-4) { distance } else { f64::NAN };
+        }
+        for (l, out) in out.iter_mut().enumerate().filter(|(_, out)| out.is_nan()) {
+            *out =
+                shape.shared_distance(row, &panel.iter().map(|lanes| lanes[l]).collect::<Vec<_>>());
+        }
+    }
+    out
 }
 
 #[inline(never)]

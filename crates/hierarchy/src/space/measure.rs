@@ -197,6 +197,9 @@ impl Measure {
             (_, Metric::SqEuclidean) => Formula::Squared,
             (_, Metric::Cityblock | Metric::Minkowski(1.0)) => Formula::Cityblock,
             (_, Metric::Chebyshev | Metric::Minkowski(f64::INFINITY)) => Formula::Chebyshev,
+            (_, Metric::Minkowski(power @ (3.0 | 4.0 | 5.0 | 6.0 | 7.0))) => {
+                Formula::Power(power as u8)
+            }
             (_, Metric::Minkowski(power)) if power != 2.0 => Formula::Minkowski(power),
             (_, Metric::Hamming) => Formula::Hamming,
             (_, Metric::Jaccard) => Formula::Jaccard,
@@ -250,10 +253,13 @@ impl Shape {
             return false;
         }
         let scale = super::power_of_two_near(largest).recip();
-        let mean =
-            if self == Self::Unit { 0.0 } else { sum(row, |x| x * scale) / row.len() as f64 };
-        let length = sum(row, |x| (x * scale - mean).powi(2)).sqrt();
-        row.iter_mut().for_each(|x| *x = (*x * scale - mean) / length);
+        row.iter_mut().for_each(|x| *x *= scale);
+        if self != Self::Unit {
+            let mean = row.iter().sum::<f64>() / row.len() as f64;
+            row.iter_mut().for_each(|x| *x -= mean);
+        }
+        let length = dot(row, row).sqrt();
+        row.iter_mut().for_each(|x| *x /= length);
         true
     }
 
@@ -267,15 +273,6 @@ impl Shape {
             f64::NAN
         }
     }
-}
-
-/// Sums in eight interleaved parts: a fixed order that still vectorises.
-fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
-    let (chunks, rest) = values.as_chunks::<8>();
-    let parts = chunks
-        .iter()
-        .fold([0.0; 8], |parts, chunk| std::array::from_fn(|i| parts[i] + term(chunk[i])));
-    parts.into_iter().chain(rest.iter().map(|&x| term(x))).sum()
 }
 
 fn rank(row: &mut [f64]) {
@@ -296,6 +293,12 @@ fn solve(lower: &[Vec<f64>], values: &mut [f64]) {
     }
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+/// The dot product over the length of `a`, summed in a fixed order that still vectorises.
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b[..a.len()].as_chunks::<8>());
+    let parts = a
+        .iter()
+        .zip(b)
+        .fold([0.0; 8], |parts, (a, b)| std::array::from_fn(|i| parts[i] + a[i] * b[i]));
+    parts.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }

@@ -10,6 +10,7 @@ use std::{borrow::Cow, ops::Range, sync::OnceLock};
 pub(crate) use given::Given;
 use kernel::{Formula, Kernel, Panels};
 pub use measure::Measure;
+pub(crate) use measure::dot;
 pub use nearest::Neighbour;
 
 use crate::{Error, Metric, Points, Result, search::Index};
@@ -184,18 +185,16 @@ impl<'a> Rows<'a> {
             Formula::Euclidean
             | Formula::Cityblock
             | Formula::Chebyshev
-            | Formula::Minkowski(_) => Some(1),
+            | Formula::Minkowski(_)
+            | Formula::Power(_) => Some(1),
             Formula::Canberra | Formula::BrayCurtis => Some(0),
             Formula::Hamming | Formula::Jaccard | Formula::Gower | Formula::Reshaped(_) => None,
         };
         let mut scale = 1.0;
         if let Some(degree) = degree {
-            scale = safe_scale(
-                points
-                    .values()
-                    .iter()
-                    .fold(0.0, |most, x| if x.abs() > most { x.abs() } else { most }),
-            );
+            let largest = largest_size(points.values());
+            let powered = matches!(kernel.formula, Formula::Power(_)) && largest > 0.0;
+            scale = if powered { power_of_two_near(largest) } else { safe_scale(largest) };
             if scale != 1.0 {
                 points.values_mut().iter_mut().for_each(|x| *x /= scale);
                 unit *= scale.powi(degree);
@@ -216,6 +215,16 @@ impl<'a> Rows<'a> {
     fn panels(&self) -> &Panels {
         self.panels.get_or_init(|| Panels::of(&self.points))
     }
+}
+
+/// The greatest absolute value, passing over NaN.
+pub(crate) fn largest_size(values: &[f64]) -> f64 {
+    let larger = |most: f64, x: f64| if x.abs() > most { x.abs() } else { most };
+    let (chunks, rest) = values.as_chunks::<8>();
+    let parts = chunks
+        .iter()
+        .fold([0.0; 8], |parts, chunk| std::array::from_fn(|i| larger(parts[i], chunk[i])));
+    parts.iter().chain(rest).copied().fold(0.0, larger)
 }
 
 /// A power of two to divide by, so that weighted squares of values up to `largest` stay in range.

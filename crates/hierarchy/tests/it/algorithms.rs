@@ -174,3 +174,21 @@ fn whole_weights_are_repeated_rows_and_others_have_mean_one() {
         assert_eq!(weighted(&[0.25; 40]), weighted(&[1.0; 40]));
     }
 }
+
+/// Lists are full here, and bands of rows meet, which small inputs never reach.
+#[test]
+fn algorithms_agree_on_larger_inputs_without_geometry() {
+    let cityblock = space(&rows(Kind::Blobs, 800, 6, 9), Metric::Cityblock);
+    let square = reference::matrix(&rows(Kind::HeavyTails, 800, 3, 9), Metric::Euclidean);
+    for space in [cityblock, Space::square(square.concat(), 800).unwrap()] {
+        for linkage in agglomerative()
+            .filter(|linkage| space.measure().is_none() || !linkage.needs_euclidean())
+        {
+            let trees = forced(&space, linkage, None);
+            for (algorithm, tree) in &trees[1..] {
+                assert_close(&heights(tree), &heights(&trees[0].1), 1e-8);
+                assert_eq!(tree.cut(30), trees[0].1.cut(30), "{linkage} by {algorithm:?}");
+            }
+        }
+    }
+}

@@ -88,6 +88,12 @@ fn peeling_off_far_outliers_keeps_the_rest_exact() {
 }
 
 #[test]
+fn wide_rows_are_measured_once_and_split_alike() {
+    let rows = rows(Kind::Huge, 40, 100, 3);
+    check(&tree(&rows, Linkage::Divisive), &reference::matrix(&rows, Metric::Euclidean), "wide");
+}
+
+#[test]
 fn five_values_by_hand() {
     let tree = tree(&column(&[0.0, 1.0, 3.0, 7.0, 12.0]), Linkage::Divisive);
     assert_eq!(tree.cut(2).unwrap(), [0, 0, 0, 1, 1]);

@@ -6,6 +6,8 @@
 //!
 //! Invariant: a child's lanes bound every site below it. Rounding is monotone, so they do so bit for bit.
 
+mod packet;
+
 use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 
 use super::{NONE, Near, Query, Sites};
@@ -43,28 +45,33 @@ struct Open<S: Simd> {
 }
 
 impl KdTree {
-    pub(super) fn new(sites: &Sites, ids: &[u32]) -> Self {
+    pub(super) fn lay_out(centres: &Points, ids: &[u32]) -> Self {
         let mut words: Vec<u64> = ids.iter().map(|&id| id.into()).collect();
-        arrange(&sites.centres, &mut words);
-        let mut tree = Self {
+        arrange(centres, &mut words);
+        let (ids, slots) =
+            (words.iter().map(|&word| word as u32).collect(), vec![NONE; centres.rows()]);
+        Self {
             levels: Vec::new(),
-            ids: words.iter().map(|&word| word as u32).collect(),
-            slots: vec![NONE; sites.centres.rows()],
-            columns: sites.centres.columns(),
-            plain: sites.terms.is_empty(),
+            ids,
+            slots,
+            columns: centres.columns(),
+            plain: true,
             simd: Level::new(),
-        };
-        let mut children = ids.len();
-        while tree.levels.is_empty() || children > 1 {
+        }
+    }
+
+    pub(super) fn load(&mut self, sites: &Sites) {
+        self.plain = sites.terms.is_empty();
+        let mut children = self.ids.len();
+        while self.levels.is_empty() || children > 1 {
             children = children.div_ceil(WIDE);
-            tree.levels
-                .push(vec![Lanes([f64::INFINITY; WIDE]); children * tree.width(tree.levels.len())]);
+            self.levels
+                .push(vec![Lanes([f64::INFINITY; WIDE]); children * self.width(self.levels.len())]);
         }
-        for slot in 0..ids.len().next_multiple_of(WIDE) {
-            tree.write(sites, slot, tree.ids.get(slot).copied().unwrap_or(NONE));
+        for slot in 0..self.ids.len().next_multiple_of(WIDE) {
+            self.write(sites, slot, self.ids.get(slot).copied().unwrap_or(NONE));
         }
-        tree.refit_all();
-        tree
+        self.refit_all();
     }
 
     #[inline(always)]
@@ -78,7 +85,6 @@ impl KdTree {
 
     pub(super) fn renumber(&mut self) {
         self.ids = (0..self.ids.len() as u32).collect();
-        self.slots.clone_from(&self.ids);
     }
 
     pub(super) fn effort(&self) -> usize {
@@ -275,6 +281,10 @@ impl Lanes {
 impl<S: Simd> Open<S> {
     #[inline(always)]
     fn take_nearest(&mut self, simd: S) -> (usize, f64) {
+        if self.waiting.is_power_of_two() {
+            let lane = std::mem::take(&mut self.waiting).trailing_zeros() as usize % WIDE;
+            return (lane, self.bounds[lane]);
+        }
         let waiting = <f64x8<S> as SimdBase<S>>::Mask::from_bitmask(simd, self.waiting);
         let least = waiting.select(self.bounds, f64x8::splat(simd, f64::INFINITY)).reduce_min();
         let lane =
