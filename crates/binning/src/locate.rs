@@ -198,24 +198,3 @@ impl Locator {
         missing.reduce_sum() as u64
     }
 }
-
-/// Lists the places of the odd numbers.
-pub(crate) fn odd_places(numbers: &[i64; CHUNK], places: &mut Vec<usize>) {
-    #[inline(always)]
-    fn with<S: Simd>(simd: S, numbers: &[i64; CHUNK], places: &mut Vec<usize>) {
-        for (block, numbers) in numbers.as_chunks::<64>().0.iter().enumerate() {
-            let mut odd = 0;
-            for (vector, numbers) in numbers.chunks_exact(S::i64s::LEN).enumerate() {
-                odd |= (S::i64s::from_slice(simd, numbers) & 1).simd_eq(1).to_bitmask()
-                    << (vector * S::i64s::LEN);
-            }
-            places.extend((0..odd.count_ones()).map(|_| {
-                let place = block * 64 + odd.trailing_zeros() as usize;
-                odd &= odd - 1;
-                place
-            }));
-        }
-    }
-    places.clear();
-    dispatch!(Level::new(), simd => with(simd, numbers, places))
-}

@@ -103,9 +103,9 @@ pub(super) fn zone_ask(
     let mut zone_edges: Vec<u64> = inexact.iter().flat_map(ends).collect();
     if summed {
         zone_edges.extend(exact.iter().flat_map(ends).chain(edges.iter().map(|&edge| key(edge))));
-        zone_edges.sort_unstable();
-        zone_edges.dedup();
     }
+    zone_edges.sort_unstable();
+    zone_edges.dedup();
     let most = (most_cells(job) / inexact.len().max(1)).clamp(16, MOST_LISTED);
     let mut plan = ZonePlan {
         specials: special_numbers(&job.special),
@@ -114,9 +114,9 @@ pub(super) fn zone_ask(
         most,
         summed,
     };
-    let kind = |(first, end): (u64, u64)| {
+    let kind = |(first, _): (u64, u64)| {
         let rung = inexact.get(inexact.partition_point(|rung| rung.keys.end <= first));
-        match rung.filter(|rung| rung.keys.contains(&first) && first < end) {
+        match rung.filter(|rung| rung.keys.contains(&first)) {
             None => ZoneKind::Summed,
             Some(rung) if rung.rows <= most as f64 => ZoneKind::Listed,
             Some(rung) => ZoneKind::Crowded {

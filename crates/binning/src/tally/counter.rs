@@ -4,11 +4,11 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Grid, Zone, ZoneKind, ZonePlan, Zones, crowd::Crowd, zones::Span};
+use super::{Grid, Zone, ZoneKind, ZonePlan, Zones, crowd::Crowd, sieve::Sieve, zones::Span};
 use crate::{
     counts::{Counts, Layout, add},
     key::{self, BINADES, FRACTION},
-    locate::{CHUNK, Locator, odd_places, vectorised},
+    locate::{CHUNK, Locator, vectorised},
     target::OutcomeRows,
 };
 
@@ -21,26 +21,29 @@ pub(super) fn count(
     const PLAIN: Layout = Layout { weighted: false, classes: 0, numeric: false };
     const BINARY: Layout = Layout { classes: 2, ..PLAIN };
     const NUMERIC: Layout = Layout { numeric: true, ..PLAIN };
-    let other = |place: usize| if plan.summed { (plan.kinds.len() + place) as i32 } else { 0 };
-    let exceptions = [f64::NEG_INFINITY, f64::INFINITY]
-        .iter()
-        .chain(&plan.specials)
-        .copied()
-        .zip((1..).map(other));
+    let missing = plan.kinds.len() as i32;
+    let exceptions =
+        [f64::NEG_INFINITY, f64::INFINITY].iter().chain(&plan.specials).copied().zip(missing + 1..);
     let locator = Locator::new(
         plan.edges.iter().map(|&edge| key::value(edge)).collect(),
         exceptions.collect(),
-        other(0),
+        missing,
     );
+    let sieve = (!plan.summed).then(|| Sieve::new(plan));
     let mut counter = Counter::new(values, outcomes, layout, plan);
-    let (mut zones, mut places) = ([0; CHUNK], Vec::with_capacity(CHUNK));
+    let (mut zones, mut places, mut picked) = ([0; CHUNK], Vec::with_capacity(CHUNK), Vec::new());
     for (start, chunk) in (0..).step_by(CHUNK).zip(values.chunks(CHUNK)) {
-        locator.locate_chunk(chunk, &mut zones);
+        if let Some(sieve) = &sieve {
+            sieve.pick(chunk, &mut places);
+            picked.clear();
+            picked.extend(places.iter().map(|&place| chunk[place]));
+        }
+        locator.locate_chunk(if plan.summed { chunk } else { &picked }, &mut zones);
         match layout {
-            PLAIN => counter.count_chunk(PLAIN, start, &mut zones, &mut places),
-            BINARY => counter.count_chunk(BINARY, start, &mut zones, &mut places),
-            NUMERIC => counter.count_chunk(NUMERIC, start, &mut zones, &mut places),
-            _ => counter.count_chunk(layout, start, &mut zones, &mut places),
+            PLAIN => counter.count_chunk(PLAIN, start, &zones, &mut places),
+            BINARY => counter.count_chunk(BINARY, start, &zones, &mut places),
+            NUMERIC => counter.count_chunk(NUMERIC, start, &zones, &mut places),
+            _ => counter.count_chunk(layout, start, &zones, &mut places),
         }
     }
     counter.finish()
@@ -174,12 +177,12 @@ impl<'a> Counter<'a> {
         others.extend(missed[..misses].iter().map(|&place| usize::from(place)));
     }
 
-    /// Counts any rows, given by their places in the chunk at `start`.
+    /// Counts any rows, given with their zones.
     #[inline(always)]
-    fn count(&mut self, layout: Layout, start: usize, zones: &[i64], places: &[usize]) {
+    fn count<'z>(&mut self, layout: Layout, rows: impl Iterator<Item = (usize, &'z i64)>) {
         let (values, outcomes, regular) = (self.values, self.outcomes, self.plan.kinds.len());
-        for &place in places {
-            let (row, zone) = (start + place, zones[place] as usize);
+        for (row, &zone) in rows {
+            let zone = zone as usize;
             let (key, weight) = (key::key(values[row]), layout.weight_of_row(outcomes, row));
             if weight == 0 {
                 continue;
@@ -204,26 +207,25 @@ impl<'a> Counter<'a> {
         }
     }
 
-    /// Counts the chunk at `start`, whose rows lie in `zones`. `places` is scratch.
+    /// Counts the chunk at `start`. `zones` are those of all its rows, or if the plan sums nothing, of
+    /// the rows at `places`.
     #[inline(always)]
     fn count_chunk(
         &mut self,
         layout: Layout,
         start: usize,
-        zones: &mut [i64; CHUNK],
+        zones: &[i64],
         places: &mut Vec<usize>,
     ) {
-        let rows = CHUNK.min(self.values.len() - start);
+        let zones = &zones[..CHUNK.min(self.values.len() - start)];
         if !self.plan.summed {
-            zones[rows..].fill(0);
-            odd_places(zones, places);
+            self.count(layout, places.iter().map(|place| start + place).zip(zones));
         } else if self.plan.lists_everything() {
-            places.clear();
-            places.extend(0..rows);
+            self.count(layout, (start..).zip(zones));
         } else {
-            self.count_usual(layout, start, &zones[..rows], places);
+            self.count_usual(layout, start, zones, places);
+            self.count(layout, places.iter().map(|&place| (start + place, &zones[place])));
         }
-        self.count(layout, start, zones, places);
     }
 
     /// Makes a slot, and returns whether it is listed.

@@ -5,6 +5,7 @@ mod counter;
 mod crowd;
 mod grid;
 mod outline;
+mod sieve;
 mod zones;
 
 use std::ops::Range;

@@ -29,7 +29,7 @@ pub(crate) struct ZonePlan {
     pub kinds: Vec<ZoneKind>,
     /// The most cells of a listed zone.
     pub most: usize,
-    /// Whether anything but the listed zones is wanted. If not, those are the odd ones.
+    /// Whether anything but the listed zones is wanted.
     pub summed: bool,
 }
 
