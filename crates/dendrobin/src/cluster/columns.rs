@@ -107,7 +107,7 @@ impl Roles {
         let mut spare_text: Vec<usize> =
             (0..fields.len()).filter(|&column| fields[column].kind == Kind::Text).collect();
         spare_text
-            .retain(|column| !withheld.contains(column) && !(takes_text && named.contains(column)));
+            .retain(|column| !(withheld.contains(column) || takes_text && named.contains(column)));
 
         let candidates = spare_text.iter().copied().filter(|&column| !takes_text || column == 0);
         let (label, mut names) = label_rows(source, options, candidates, run)?;
