@@ -1,3 +1,4 @@
 //! Whole jobs through the public API.
 
 mod cluster;
+mod show;

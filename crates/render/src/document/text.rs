@@ -56,10 +56,13 @@ fn pad(text: &str, width: usize, right: bool) -> String {
 /// One row as several, where a text is too long for one.
 fn folded(row: &[Cell]) -> Vec<Vec<Cell>> {
     let fold = |cell: &Cell| match cell {
-        Cell::Text(text) => wrap(text, WIDEST_TEXT, |c| c.width().unwrap_or(0) as f64)
-            .into_iter()
-            .map(Cell::Text)
-            .collect(),
+        // A name without spaces stays whole, so that it can be copied.
+        Cell::Text(text) if text.contains(' ') => {
+            wrap(text, WIDEST_TEXT, |c| c.width().unwrap_or(0) as f64)
+                .into_iter()
+                .map(Cell::Text)
+                .collect()
+        }
         _ => vec![cell.clone()],
     };
     let cells: Vec<Vec<Cell>> = row.iter().map(fold).collect();

@@ -19,8 +19,9 @@ const MOST_BLOCKS: usize = 210;
 const COLLAPSED_TIPS: usize = 50;
 const ROW_TREE: f64 = 120.0;
 const COLUMN_TREE: f64 = 70.0;
-/// The cluster numbers and their strip.
-const STRIP: f64 = 40.0;
+/// Cluster numbers that would touch stand side by side, in lanes.
+const LANES: usize = 3;
+const LANE: f64 = 26.0;
 const COLOUR_STEPS: f64 = 32.0;
 
 /// The rows or the columns of a [`Heatmap`].
@@ -133,14 +134,16 @@ impl<'a> Band<'a> {
 impl Heatmap<'_> {
     /// Draws the heatmap, in time linear in its values.
     pub fn draw(&self) -> Picture {
-        let (rows, columns) = (Band::new(self.rows, 20.0), Band::new(self.columns, 105.0));
+        let (rows, columns) = (Band::new(self.rows, 20.0), Band::new(self.columns, 125.0));
         let tree_end = MARGIN + if rows.tree.is_some() { ROW_TREE } else { 0.0 };
         let left = tree_end + 3.0;
         let right = left + columns.length();
         let label_x = right + 5.0 + if self.clusters.is_empty() { 0.0 } else { 12.0 };
         let number_x =
             label_x + widest(&rows.labels) + if rows.labels.is_empty() { 0.0 } else { 8.0 };
-        let mut canvas = Canvas::new(self.title, (number_x + STRIP + MARGIN).max(460.0));
+        let lanes = if rows.labels.is_empty() { LANES as f64 } else { 1.0 };
+        let mut canvas =
+            Canvas::new(self.title, (number_x + lanes * LANE + 12.0 + MARGIN).max(460.0));
         let top = canvas.y + if columns.tree.is_some() { COLUMN_TREE + 3.0 } else { LINE };
         rows.tree(&mut canvas, ROW_TREE, |along, away| (tree_end - away, top + along));
         columns.tree(&mut canvas, COLUMN_TREE, |along, away| (left + along, top - 3.0 - away));
@@ -204,13 +207,14 @@ impl Heatmap<'_> {
         sums.into_iter().map(|(sum, cells)| sum / cells).collect()
     }
 
-    /// A run of rows too thin to see is left out, and so is a number that its run cannot hold.
+    /// A run of rows too thin to see is left out, and so is a number that finds no free lane.
     fn strip(&self, canvas: &mut Canvas, rows: &Band, (x, top): Point, number_x: f64) {
         if self.clusters.is_empty() {
             return;
         }
         canvas.text((number_x + 10.0, top - 9.0), "cluster", MIDDLE.coloured(MUTED));
         let mut y = top;
+        let mut last_in_lane = [f64::NEG_INFINITY; LANES];
         for run in rows.order.chunk_by(|&a, &b| self.clusters[a] == self.clusters[b]) {
             let (cluster, height) = (self.clusters[run[0]], rows.reach(run.len() as f64));
             let middle = y + height / 2.0;
@@ -220,8 +224,14 @@ impl Heatmap<'_> {
                 if cluster >= 0 && !rows.labels.is_empty() {
                     canvas.rect((number_x, y), (1.5, bar), colour::cluster(cluster));
                 }
-                if cluster >= 0 && height >= 11.0 {
-                    canvas.text((number_x + 6.0, middle), &cluster.to_string(), START.bold());
+                let free = last_in_lane.iter().position(|last| middle - last >= 11.0);
+                if let Some(lane) = free.filter(|_| (0..1000).contains(&cluster)) {
+                    canvas.text(
+                        (number_x + 6.0 + lane as f64 * LANE, middle),
+                        &cluster.to_string(),
+                        START.bold(),
+                    );
+                    last_in_lane[lane] = middle;
                 }
             }
             y += height;

@@ -17,7 +17,8 @@ fn heatmap(rows: usize, columns: usize, name: &str) -> Picture {
     let (down, across) = (balanced(rows), balanced(columns));
     let label = |index| format!("{name}{index}");
     let side = |len, unit, merges| HeatmapSide { len, unit, merges, label: &label };
-    let clusters: Vec<i32> = (0..rows).map(|row| (row * 4 / rows) as i32).collect();
+    let clusters: Vec<i32> =
+        (0..rows).map(|row| (row * (rows / 3).min(100) / rows) as i32).collect();
     let (values, rows, columns) =
         (&wave(rows * columns), side(rows, "rows", &down), side(columns, "columns", &across));
     Heatmap { title: name, key: name, values, rows, columns, clusters: &clusters }.draw()
@@ -171,4 +172,10 @@ fn profiles_of_many_columns_show_each_clusters_strongest() {
     let texts =
         texts(&Profiles { title: "", columns: &names("c", 100), clusters: &clusters }.draw());
     assert_eq!((texts[0].as_str(), texts[8].as_str()), ("c70", "c90"));
+}
+
+#[test]
+fn a_heatmap_numbers_each_of_a_hundred_clusters() {
+    let numbers: Vec<String> = (0..100).map(|cluster| cluster.to_string()).collect();
+    assert!(texts(&heatmap(1024, 2, "x")).windows(100).any(|run| run == numbers));
 }

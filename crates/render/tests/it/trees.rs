@@ -129,3 +129,11 @@ fn degenerate_trees_have_finite_coordinates() {
         assert!(!html.contains("NaN") && !html.contains("inf"), "{steps:?}");
     }
 }
+
+#[test]
+fn a_row_number_among_sizes_says_what_it_is() {
+    let tips =
+        |leaves| texts(&Dendrogram::new(&chain(leaves), &|leaf| leaf.to_string()).draw()).join("|");
+    assert!(tips(1000).contains("961 rows|row 961|row 962"));
+    assert!(tips(3).ends_with("|0|1|2"));
+}

@@ -242,7 +242,7 @@ fn add_woe(out: &mut Document, column: &BinColumn) {
             _ => format!("= ln(({others}) / ({events}))"),
         };
         Some(format!(
-            "bin {index}: WoE {formula} = {woe}; IV = ({others} - {events}) × {woe} = {iv}"
+            "bin {index}: WoE {formula} = {woe}; IV = {woe} × ({others} - {events}) = {iv}"
         ))
     };
     out.paragraph("WoE = ln(share of non-events / share of events), and each bin adds (the difference of the shares) × WoE to the IV.");

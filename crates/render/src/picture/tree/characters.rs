@@ -31,7 +31,7 @@ pub(super) fn draw(tree: &Dendrogram, top: &Top, cut: Option<f64>) -> Vec<String
     });
 
     let labels: Vec<String> =
-        top.tips().iter().map(|tip| harmless(&tree.tip_label(tip)).into_owned()).collect();
+        tree.tip_labels(top).iter().map(|label| harmless(label).into_owned()).collect();
     let label_width = labels.iter().map(|label| label.width()).max().unwrap_or(0);
     let heading = if tree.clusters.is_empty() { "" } else { "  cluster" };
     let mut lines = vec![format!("{:label_width$}{heading}  {}", "", harmless(tree.axis))];

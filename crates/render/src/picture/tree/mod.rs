@@ -111,11 +111,17 @@ impl<'a> Dendrogram<'a> {
         )
     }
 
-    fn tip_label(&self, tip: &top::Node) -> String {
-        match (tip.leaves, tip.size) {
-            (1, 1) => (self.label)(tip.first),
-            _ => format!("{} {}", count(tip.size), self.unit),
-        }
+    /// Among sizes, a leaf named by a bare number would read as one more size, so it gets its noun.
+    fn tip_labels(&self, top: &Top) -> Vec<String> {
+        let has_sizes = top.tips().iter().any(|tip| tip.size != 1);
+        let label = |tip: &top::Node| match (tip.size == 1).then(|| (self.label)(tip.first)) {
+            Some(name) if has_sizes && name.parse::<u64>().is_ok() => {
+                format!("{} {name}", self.unit.trim_end_matches('s'))
+            }
+            Some(name) => name,
+            None => format!("{} {}", count(tip.size), self.unit),
+        };
+        top.tips().iter().map(label).collect()
     }
 }
 

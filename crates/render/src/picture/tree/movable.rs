@@ -25,7 +25,9 @@ impl Dendrogram<'_> {
         let top = summary.top(false, |leaves, pieces| tips_to_draw(leaves, pieces + SPARE_TIPS));
         let tips = top.tips().len();
         let pieces = summary.pieces().min(tips);
-        let mut plot = Plot::new(self, &top, None);
+        // A title that counts the clusters would be wrong as soon as the cut moved.
+        let tree = Dendrogram { title: "Dendrogram", ..*self };
+        let mut plot = Plot::new(&tree, &top, None);
         let cuts = cut_heights(&top);
         plot.cut(
             cuts[pieces - 1],

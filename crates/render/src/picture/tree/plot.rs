@@ -27,7 +27,7 @@ pub(super) struct Plot<'a> {
 
 impl<'a> Plot<'a> {
     pub(super) fn new(tree: &'a Dendrogram<'a>, top: &'a Top, cut: Option<f64>) -> Self {
-        let labels: Vec<String> = top.tips().iter().map(|tip| tree.tip_label(tip)).collect();
+        let labels = tree.tip_labels(top);
         let leaf_x = LEFT + TREE_WIDTH;
         let mark_x = (leaf_x + 14.0 + widest(&labels)).ceil();
         let mut canvas = Canvas::new(tree.title, mark_x + MARK_ROOM + MARGIN);
