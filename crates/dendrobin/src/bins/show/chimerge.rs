@@ -92,7 +92,13 @@ fn labels(column: &BinColumn, cuts: &[f64]) -> Vec<String> {
             Rule::Numbers { cuts: cuts.to_vec(), closed: *closed }.labels()
         }
         Rule::Text { .. } => {
-            [0.0].iter().chain(cuts).map(|start| format!("from category {start}")).collect()
+            let ends = cuts.iter().map(|next| Some(next - 1.0)).chain([None]);
+            let run = |(&start, end): (&f64, Option<f64>)| match end {
+                Some(end) if end == start => format!("category {start}"),
+                Some(end) => format!("categories {start} to {end}"),
+                None => format!("categories {start} and up"),
+            };
+            [0.0].iter().chain(cuts).zip(ends).map(run).collect()
         }
     }
 }

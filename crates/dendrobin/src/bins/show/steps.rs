@@ -188,7 +188,7 @@ fn optimal(out: &mut Document, score: &str, shapes: &[Shape], chosen: Trend, bar
 /// What each bin holds: its values if they were kept, or else their number and range.
 fn add_members(out: &mut Document, column: &BinColumn, members: &[Vec<f64>]) {
     out.paragraph(format!(
-        "{} Each is stored as a short decimal that parts the same rows.",
+        "{} A cut is stored as a short decimal that parts the same rows.",
         cuts_in_words(column)
     ));
     let line = |bin: &Bin| {
