@@ -31,7 +31,7 @@ pub(super) fn link(problem: &Problem, mut index: Index, work: &Work) -> Result<V
     let sites = Sites::plain(problem.points().view());
     index.load(&sites, work)?;
     match index.kind() {
-        Kind::KdTree => Forest::<6>::new(sites, index, work)?.grow(work),
+        Kind::KdTree => Forest::<8>::new(sites, index, work)?.grow(work),
         Kind::Blocks => Forest::<12>::new(sites, index, work)?.grow(work),
     }
 }

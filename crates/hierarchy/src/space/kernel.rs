@@ -196,7 +196,9 @@ impl Kernel {
                 Formula::Chebyshev
                 | Formula::Jaccard
                 | Formula::BrayCurtis
-                | Formula::Minkowski(_) => zip(sums, shared, |sum, shared| sum * (shared / shared)),
+                | Formula::Minkowski(_) => {
+                    zip(sums, shared, |sum, shared| if shared > 0.0 { sum } else { f64::NAN })
+                }
                 _ => zip(sums, shared, |sum, shared| sum * (all / shared)),
             }
         } else {

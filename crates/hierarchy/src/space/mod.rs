@@ -25,6 +25,7 @@ pub struct Space<'a> {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a job has one space, so a box would save nothing")]
 pub(crate) enum Source<'a> {
     Rows(Rows<'a>),
     Given(Given<'a>),
