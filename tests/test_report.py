@@ -3,8 +3,6 @@
 import csv
 import json
 import shutil
-import subprocess
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -31,15 +29,9 @@ LEAF_COLOURS = """(root) => {
 }"""
 
 
-def dendrobin(*arguments):
-    command = [sys.executable, "-m", "dendrobin", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def engine_labels(*arguments):
-    return json.loads(dendrobin("cluster", *arguments, "--json"))["labels"]
+@pytest.fixture
+def engine_labels(command):
+    return lambda *arguments: json.loads(command("cluster", *arguments, "--json"))["labels"]
 
 
 def write_table(path, header, rows):
@@ -62,7 +54,7 @@ def browser():
 
 
 @pytest.fixture
-def report(browser, tmp_path):
+def report(browser, command, tmp_path):
     """Opens a command's report. Any console message, request or clipped label fails the test."""
     path, problems = tmp_path / "report.html", []
     page = browser.new_page(viewport={"width": 1200, "height": 1000})
@@ -71,7 +63,7 @@ def report(browser, tmp_path):
     page.on("request", lambda request: request.url == path.as_uri() or problems.append(request.url))
 
     def open_report(*arguments):
-        dendrobin(*arguments, "--report", path)
+        command(*arguments, "--report", path)
         page.goto(path.as_uri())
         assert page.evaluate(CLIPPED) == []
         return page
@@ -90,7 +82,9 @@ def points(tmp_path):
 
 
 @pytest.mark.parametrize("linkage", ["ward", "single", "centroid", "divisive"])
-def test_the_keyboard_gives_the_engines_clusters_and_colours(report, points, linkage):
+def test_the_keyboard_gives_the_engines_clusters_and_colours(
+    report, engine_labels, points, linkage
+):
     job = [points, "--linkage", linkage]
     page = report("cluster", *job, "--clusters", 3)
     assert shown_sizes(page) == Counter(engine_labels(*job, "--clusters", 3))
@@ -112,7 +106,7 @@ def test_the_keyboard_gives_the_engines_clusters_and_colours(report, points, lin
         assert dict(page.locator(".movable-cut").evaluate(LEAF_COLOURS)) == expected
 
 
-def test_dragging_to_a_height_gives_the_engines_cut_there(report):
+def test_dragging_to_a_height_gives_the_engines_cut_there(report, engine_labels):
     iris = EXAMPLES / "iris.csv"
     page = report("cluster", iris, "--clusters", 2)
     picture = page.locator(".movable-cut svg")
@@ -139,7 +133,7 @@ def test_pieces_under_the_least_size_are_in_no_cluster(report, tmp_path):
     assert shown_sizes(page) == {0: 3, 1: 3, -1: 1}
 
 
-def test_a_report_on_a_million_rows_is_small_and_its_cut_exact(report, tmp_path):
+def test_a_report_on_a_million_rows_is_small_and_its_cut_exact(report, engine_labels, tmp_path):
     values = np.random.default_rng(2).normal(size=1_000_000).round(4)
     table = write_table(tmp_path / "t.csv", ["x"], values[:, None].tolist())
     page = report("cluster", table, "--clusters", 3)
@@ -163,9 +157,9 @@ def test_labels_stay_text(report, tmp_path):
         assert page.locator("td, th", has_text=AWKWARD).count() > 0
 
 
-def test_the_bin_report_ranks_every_column_and_fits_a_printed_page(report):
+def test_the_bin_report_ranks_every_column_and_fits_a_printed_page(report, command):
     job = ["bin", EXAMPLES / "loans.csv", "--target", "default", "--max-correlation", 0.1]
-    columns = json.loads(dendrobin(*job, "--json"))["columns"]
+    columns = json.loads(command(*job, "--json"))["columns"]
     ranked = [column["name"] for column in sorted(columns, key=lambda column: -column["iv"])]
     page = report(*job)
     assert page.locator("table").first.locator("td:first-child").all_inner_texts() == ranked
