@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use rayon::prelude::*;
 
-use crate::work::worth_sharing;
+use crate::work::{vec_of, worth_sharing};
 
 /// An integer that sorts as the value does, with both zeros equal and every NaN last.
 #[inline]
@@ -25,15 +25,15 @@ pub(crate) fn compare_rows(a: &[f64], b: &[f64]) -> Ordering {
         .unwrap_or(Ordering::Equal)
 }
 
-/// The indexes of `keys` in the order of `compare`, which must agree with the keys where they differ.
+/// The indexes below `count` in the order of `compare`, which must agree with the keys where they differ.
 /// Equal items stay in the order of their indexes.
 pub(crate) fn order_by(
-    keys: impl ExactSizeIterator<Item = f64>,
+    count: usize,
+    key: impl Fn(usize) -> f64 + Sync,
     compare: impl Fn(usize, usize) -> Ordering + Sync,
 ) -> Vec<u32> {
-    let low = keys.len().next_power_of_two() as u64 - 1;
-    let mut words: Vec<u64> =
-        keys.zip(0..).map(|(key, index)| sort_key(key) & !low | index).collect();
+    let low = count.next_power_of_two() as u64 - 1;
+    let mut words = vec_of(count, |index| sort_key(key(index)) & !low | index as u64);
     sort_words(&mut words, 3);
     let tied = |a: &u64, b: &u64| a ^ b <= low;
     let settle =
@@ -43,7 +43,7 @@ pub(crate) fn order_by(
     } else {
         words.chunk_by_mut(tied).for_each(settle);
     }
-    words.iter().map(|word| (word & low) as u32).collect()
+    vec_of(count, |at| (words[at] & low) as u32)
 }
 
 /// The standard sort on a few parts at once, which is faster than rayon's own.

@@ -104,6 +104,15 @@ impl<'a> Work<'a> {
     }
 }
 
+/// Makes a vector item by item. Threads share a long one, since touching fresh memory is slow.
+pub(crate) fn vec_of<T: Send>(count: usize, item: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
+    if worth_sharing(count * size_of::<T>() / 4) {
+        (0..count).into_par_iter().with_min_len(1024).map(item).collect()
+    } else {
+        (0..count).map(item).collect()
+    }
+}
+
 /// Whether a step of this effort should use the thread pool.
 pub(crate) fn worth_sharing(effort: usize) -> bool {
     effort >= WORTH_SHARING

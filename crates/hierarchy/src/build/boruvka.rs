@@ -18,14 +18,16 @@ use fearless_simd::{Level, dispatch};
 use super::Problem;
 use crate::{
     Result,
-    search::{Index, Kind, NONE, Near, Query, Shortlist, Sites, loosened},
+    search::{Index, Kind, NONE, Near, Shortlist, Sites, loosened},
     space::Given,
     tree::numbering::{Link, Sets},
-    work::Work,
+    work::{Work, vec_of},
 };
 
 /// A search looks this far beyond the shortest known edge, squared, to earn a bound that lasts.
 const LOOK_AHEAD: f64 = 4.0;
+/// The points in one task.
+const BATCH: usize = 1024;
 
 pub(super) fn link(problem: &Problem, mut index: Index, work: &Work) -> Result<Vec<Link>> {
     let sites = Sites::plain(problem.points().view());
@@ -74,7 +76,7 @@ pub(super) fn link_given(given: &Given, work: &Work) -> Result<Vec<Link>> {
             .iter()
             .zip(&marks)
             .for_each(|(near, &mark)| lower(&shortest[mark as usize], near.value));
-        sizes = join(&mut marks, &nearest, &shortest, &sizes, NONE, &mut links);
+        sizes = join(&mut marks, &nearest, 0..count as u32, &shortest, &sizes, &mut links);
     }
     Ok(links)
 }
@@ -99,138 +101,160 @@ impl<'a, const K: usize> Forest<'a, K> {
     fn grow(mut self, work: &Work) -> Result<Vec<Link>> {
         let mut links = Vec::with_capacity(self.lists.len() - 1);
         let mut sizes = vec![1_u32; self.lists.len()];
-        let mut nearest = vec![Near { value: 0.0, id: NONE }; self.lists.len()];
+        let mut nearest = vec_of(self.lists.len(), |_| Near { value: 0.0, id: NONE });
+        let mut hopeful = vec![Vec::new(); nearest.len().div_ceil(BATCH)];
         while sizes.len() > 1 {
             // The others' edges are enough to reach the largest component, whose search costs most.
             let idle = sizes.iter().zip(0..).max().map_or(NONE, |(_, component)| component);
-            let shortest: Vec<AtomicU64> =
-                sizes.iter().map(|_| f64::MAX.to_bits().into()).collect();
-            self.consult(&mut nearest, &shortest, work)?;
-            self.search(&mut nearest, &shortest, idle, work)?;
-            sizes = join(&mut self.sites.marks, &nearest, &shortest, &sizes, idle, &mut links);
+            let shortest = vec_of(sizes.len(), |_| AtomicU64::new(f64::MAX.to_bits()));
+            self.index.remark(&self.sites);
+            let round = Round { forest: &self, shortest: &shortest, idle };
+            let batches = nearest.chunks_mut(BATCH).zip(&mut hopeful).enumerate();
+            work.each(batches, 10 * BATCH, 0.0, |(at, (nearest, hopeful))| {
+                round.consult(at * BATCH, nearest, hopeful)
+            })?;
+            let batches = nearest.chunks_mut(BATCH).zip(&mut hopeful).enumerate();
+            work.try_each(
+                batches,
+                20 * BATCH,
+                0.3 * work.remaining(),
+                |(at, (nearest, hopeful))| round.search(at * BATCH, nearest, hopeful, work),
+            )?;
+            sizes = join(
+                &mut self.sites.marks,
+                &nearest,
+                hopeful.iter().flatten().copied(),
+                &shortest,
+                &sizes,
+                &mut links,
+            );
         }
         Ok(links)
     }
+}
 
-    /// Brings each point up to date from what it already knows.
-    fn consult(&self, nearest: &mut [Near], shortest: &[AtomicU64], work: &Work) -> Result<()> {
-        const BATCH: usize = 4096;
-        let marks = &self.sites.marks;
-        work.each(nearest.chunks_mut(BATCH).enumerate(), 10 * BATCH, 0.0, |(batch, nearest)| {
-            for (own, near) in (batch * BATCH..).zip(nearest) {
-                let mark = marks[own];
-                if marks.get(near.id as usize).is_some_and(|&other| other != mark) {
-                    lower(&shortest[mark as usize], near.value);
-                    continue;
-                }
-                near.id = NONE;
-                let list = &self.lists[own];
-                if near.value < list.floor() {
-                    let foreign = |id: u32| marks[id as usize] != mark;
-                    let best = list.nearest(|id| {
-                        foreign(id).then(|| Near { value: self.sites.value(own as u32, id), id })
-                    });
-                    lower(&shortest[mark as usize], best.value);
-                    *near = if best.value < list.floor() {
-                        best
-                    } else {
-                        Near { value: list.floor(), id: NONE }
-                    };
-                }
-            }
-        })
+/// One round's view of the forest. Its steps take a batch of points, from `first` on.
+struct Round<'a, const K: usize> {
+    forest: &'a Forest<'a, K>,
+    shortest: &'a [AtomicU64],
+    idle: u32,
+}
+
+impl<const K: usize> Round<'_, K> {
+    #[inline]
+    fn edge(&self, point: u32) -> &AtomicU64 {
+        &self.shortest[self.forest.sites.marks[point as usize] as usize]
     }
 
-    /// Searches from each point that might still have its component's shortest edge.
+    #[inline]
+    fn is_hopeful(&self, point: u32, near: Near) -> bool {
+        near.value.to_bits() <= self.edge(point).load(Relaxed)
+    }
+
+    /// Brings each point up to date from what it knows, and lists those that may hold a shortest edge.
+    fn consult(&self, first: usize, nearest: &mut [Near], hopeful: &mut Vec<u32>) {
+        let Forest { sites, lists, .. } = self.forest;
+        for ((own, near), list) in (first as u32..).zip(&mut *nearest).zip(&lists[first..]) {
+            let foreign = |id: u32| sites.marks[id as usize] != sites.marks[own as usize];
+            if near.id != NONE && foreign(near.id) {
+                lower(self.edge(own), near.value);
+                continue;
+            }
+            near.id = NONE;
+            if near.value < list.floor() {
+                let best = list
+                    .nearest(|id| foreign(id).then(|| Near { value: sites.value(own, id), id }));
+                lower(self.edge(own), best.value);
+                *near = if best.value < list.floor() {
+                    best
+                } else {
+                    Near { value: list.floor(), id: NONE }
+                };
+            }
+        }
+        let mut count = 0;
+        hopeful.resize(nearest.len(), 0);
+        for (own, &near) in (first as u32..).zip(&*nearest) {
+            hopeful[count] = own;
+            count +=
+                usize::from(self.is_hopeful(own, near) & (sites.marks[own as usize] != self.idle));
+        }
+        hopeful.truncate(count);
+    }
+
+    /// Searches from each hopeful point that has only a lower bound.
     fn search(
-        &mut self,
+        &self,
+        first: usize,
         nearest: &mut [Near],
-        shortest: &[AtomicU64],
-        idle: u32,
+        hopeful: &mut Vec<u32>,
         work: &Work,
     ) -> Result<()> {
-        self.index.remark(&self.sites);
-        let (batch, exact) = (self.index.batch(), self.index.kind() == Kind::KdTree);
-        let edge = |own: u32| &shortest[self.sites.marks[own as usize] as usize];
-        let ahead = if exact { LOOK_AHEAD } else { 1.0 };
-        let reach = |own: u32| (f64::from_bits(edge(own).load(Relaxed)) * ahead).min(f64::MAX);
-        let tasks = nearest.chunks_mut(batch).enumerate();
-        work.each(tasks, batch * self.index.effort(), 0.3 * work.remaining(), |(at, nearest)| {
-            let first = (at * batch) as u32;
-            let is_open = |own: u32, near: &Near| {
-                (near.id == NONE)
-                    & (near.value.to_bits() <= edge(own).load(Relaxed))
-                    & (self.sites.marks[own as usize] != idle)
+        let Forest { sites, index, .. } = self.forest;
+        // A kd-tree gains nothing from a batch, and each search may rule out the next.
+        let (batch, ahead) =
+            if index.kind() == Kind::KdTree { (1, LOOK_AHEAD) } else { (index.batch(), 1.0) };
+        let (mut waiting, mut open, mut queries) =
+            (hopeful.iter().copied(), Vec::new(), Vec::new());
+        loop {
+            let is_open = |&own: &u32| {
+                nearest[own as usize - first].id == NONE
+                    && self.is_hopeful(own, nearest[own as usize - first])
             };
-            let open: Vec<u32> = (first..)
-                .zip(&*nearest)
-                .filter(|&(own, near)| is_open(own, near))
-                .map(|(own, _)| own)
-                .collect();
-            let mut queries: Vec<Query> = Vec::new();
-            // A kd-tree gains nothing from a batch, and each search may rule out the next.
-            for open in open.chunks(if exact { 1 } else { batch }) {
-                queries.clear();
-                for &own in open {
-                    let near = &mut nearest[(own - first) as usize];
-                    near.value = near.value.max(reach(own));
-                    queries.push(self.sites.query(own).within(loosened(near.value)));
-                }
-                self.index.scan(&mut queries, |at, id, _| {
-                    let limit = nearest[(open[at] - first) as usize]
-                        .offer(self.sites.value(open[at], id), id);
-                    lower(edge(open[at]), limit);
-                    loosened(limit)
-                });
+            open.clear();
+            open.extend(waiting.by_ref().filter(is_open).take(batch));
+            if open.is_empty() {
+                break;
             }
-        })
+            queries.clear();
+            for &own in &open {
+                let near = &mut nearest[own as usize - first];
+                near.value = near
+                    .value
+                    .max(f64::from_bits(self.edge(own).load(Relaxed)) * ahead)
+                    .min(f64::MAX);
+                queries.push(sites.query(own).within(loosened(near.value)));
+            }
+            index.scan(&mut queries, |at, id, _| {
+                let limit = nearest[open[at] as usize - first].offer(sites.value(open[at], id), id);
+                lower(self.edge(open[at]), limit);
+                loosened(limit)
+            });
+            if batch > 1 {
+                work.spend(open.len() * index.effort())?;
+            }
+        }
+        hopeful.retain(|&own| self.is_hopeful(own, nearest[own as usize - first]));
+        Ok(())
     }
 }
 
-/// Adds each component's shortest edge, renumbers the components and returns their sizes.
+/// Adds each component's shortest edge, which one of the `hopeful` points holds. Renumbers the
+/// components and returns their sizes.
 fn join(
     marks: &mut [u32],
     nearest: &[Near],
+    hopeful: impl Iterator<Item = u32>,
     shortest: &[AtomicU64],
     sizes: &[u32],
-    idle: u32,
     links: &mut Vec<Link>,
 ) -> Vec<u32> {
-    let mut sets = Sets::new(sizes.len());
-    let mut served: Vec<bool> =
-        (0..sizes.len() as u32).map(|component| component == idle).collect();
-    let mut found = [0; 256];
-    for (first, nearest) in (0..).step_by(found.len()).zip(nearest.chunks(found.len())) {
-        // Collected without branches, which would be mispredicted half of the time.
-        let mut count = 0;
-        for (own, near) in (first..).zip(nearest) {
-            let mark = marks[own] as usize;
-            let takes = (near.value.to_bits() == shortest[mark].load(Relaxed))
-                & (near.id != NONE)
-                & !served[mark];
-            served[mark] |= takes;
-            found[count] = own;
-            count += usize::from(takes);
-        }
-        for &own in &found[..count] {
-            let near = nearest[own - first];
+    let (mut sets, mut served) = (Sets::new(sizes.len()), vec![false; sizes.len()]);
+    for own in hopeful {
+        let (near, mark) = (nearest[own as usize], marks[own as usize] as usize);
+        if near.value.to_bits() == shortest[mark].load(Relaxed) && near.id != NONE && !served[mark]
+        {
+            served[mark] = true;
             // Edges can close a cycle only if all of it is tied, and then any one can go.
-            let (kept, gone) = sets.join(marks[own], marks[near.id as usize]);
+            let (kept, gone) = sets.join(mark as u32, marks[near.id as usize]);
             if kept != gone {
-                links.push(Link { a: own as u32, b: near.id, value: near.value });
+                links.push(Link { a: own, b: near.id, value: near.value });
             }
         }
     }
-    let (mut numbers, mut joined) = (vec![0; sizes.len()], Vec::new());
-    for (component, &size) in (0..).zip(sizes) {
-        let first = sets.find(component);
-        if first == component {
-            numbers[first as usize] = joined.len() as u32;
-            joined.push(0);
-        }
-        numbers[component as usize] = numbers[first as usize];
-        joined[numbers[first as usize] as usize] += size;
-    }
+    let (numbers, count) = sets.into_numbers();
+    let mut joined = vec![0; count];
+    numbers.iter().zip(sizes).for_each(|(&number, size)| joined[number as usize] += size);
     marks.iter_mut().for_each(|mark| *mark = numbers[*mark as usize]);
     joined
 }

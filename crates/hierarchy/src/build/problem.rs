@@ -15,7 +15,7 @@ use crate::{
         safe_scale,
     },
     tree::numbering::{Link, number},
-    work::Work,
+    work::{Work, vec_of},
 };
 
 /// Algorithms compare working values: distances or their squares, in a unit safe from overflow.
@@ -70,7 +70,7 @@ impl<'a> Problem<'a> {
         let compare = |a: usize, b: usize| {
             compare_rows(all.row(a), all.row(b)).then(weights[a].total_cmp(&weights[b]))
         };
-        let mut rows = order_by(all.iter().map(|row| row[0]), compare);
+        let mut rows = order_by(all.rows(), |row| all.row(row)[0], compare);
         let mut points = all.gather(&rows);
         let mut weights: Vec<f64> = if weights.iter().all(|&weight| weight == 1.0) {
             weights
@@ -124,7 +124,7 @@ impl<'a> Problem<'a> {
         if self.weights.iter().any(|&weight| weight != 1.0) {
             self.weights = order.iter().map(|&point| self.weights[point as usize]).collect();
         }
-        let rows: Vec<u32> = order.iter().map(|&point| self.rows[point as usize]).collect();
+        let rows: Vec<u32> = vec_of(order.len(), |at| self.rows[order[at] as usize]);
         self.rows[..order.len()].copy_from_slice(&rows);
         if !self.repeats.is_empty() {
             let mut places = vec![0; order.len()];
@@ -223,10 +223,12 @@ impl<'a> Problem<'a> {
     /// Numbers an algorithm's links, after sorting them by value unless they are `in_order`.
     pub(super) fn into_tree(self, mut links: Vec<Link>, in_order: bool) -> Result<Tree> {
         if !in_order {
-            let order = order_by(links.iter().map(|link| link.value), |a, b| {
-                links[a].value.total_cmp(&links[b].value)
-            });
-            links = order.iter().map(|&at| links[at as usize]).collect();
+            let order = order_by(
+                links.len(),
+                |at| links[at].value,
+                |a, b| links[a].value.total_cmp(&links[b].value),
+            );
+            links = vec_of(order.len(), |at| links[order[at] as usize]);
         }
         let repeats =
             self.repeats.iter().zip(self.len() as u32..).map(|(&a, b)| Link { a, b, value: 0.0 });

@@ -11,12 +11,11 @@ mod shortlist;
 use blocks::Blocks;
 use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 use kdtree::KdTree;
-use rayon::iter::ParallelExtend;
 pub(crate) use shortlist::Shortlist;
 
 use crate::{
     Points, Result,
-    work::{Work, worth_sharing},
+    work::{Work, vec_of},
 };
 
 /// No site, cluster or mark.
@@ -252,7 +251,7 @@ impl Index {
         }
     }
 
-    /// Reads every site's mark again.
+    /// Reads every site's mark again. The sites must have been renumbered.
     pub(crate) fn remark(&mut self, sites: &Sites) {
         match self {
             Self::KdTree(tree) => tree.remark(sites),
@@ -287,20 +286,14 @@ impl Index {
     }
 
     /// Runs `task` over batches of sites and their results, which start as `blank`.
-    pub(crate) fn map<T: Clone + Send>(
+    pub(crate) fn map<T: Copy + Send + Sync>(
         &self,
         ids: &[u32],
         blank: T,
         (work, share): (&Work, f64),
         task: impl Fn(&[u32], &mut [T]) + Sync,
     ) -> Result<Vec<T>> {
-        let mut results = Vec::new();
-        if worth_sharing(ids.len() * size_of::<T>() / 4) {
-            // Touching fresh memory is a good part of the work.
-            results.par_extend(rayon::iter::repeat_n(blank, ids.len()));
-        } else {
-            results.resize(ids.len(), blank);
-        }
+        let mut results = vec_of(ids.len(), |_| blank);
         let batch = self.batch().min(ids.len().div_ceil(96).max(1) * 24);
         let tasks = ids.chunks(batch).zip(results.chunks_mut(batch));
         work.each(tasks, batch.min(ids.len()) * self.effort(), share, |(ids, results)| {

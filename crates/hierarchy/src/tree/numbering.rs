@@ -1,6 +1,7 @@
 //! Turns the merges that an algorithm found into a numbered tree.
 
 use super::{Merge, Tree};
+use crate::work::vec_of;
 
 /// A merge as an algorithm finds it: of the clusters that hold the points `a` and `b`.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +31,18 @@ impl Sets {
         }
     }
 
+    /// Each point's set, numbered from 0, and the number of sets.
+    pub(crate) fn into_numbers(mut self) -> (Vec<u32>, usize) {
+        let mut count = 0;
+        for point in 0..self.0.len() {
+            // A parent comes before its child, so it already holds its number.
+            let parent = self.0[point] as usize;
+            self.0[point] = std::hint::select_unpredictable(parent == point, count, self.0[parent]);
+            count += u32::from(parent == point);
+        }
+        (self.0, count as usize)
+    }
+
     /// Joins the sets of two points and returns their former names, the surviving one first.
     pub(crate) fn join(&mut self, a: u32, b: u32) -> (u32, u32) {
         let (a, b) = (self.find(a), self.find(b));
@@ -41,13 +54,14 @@ impl Sets {
 /// Numbers links, given in their final order and with heights as values. Point i is row `rows[i]`.
 pub(crate) fn number(rows: &[u32], links: impl Iterator<Item = Link>) -> Tree {
     let mut sets = Sets::new(rows.len());
-    let mut tops: Vec<(u32, u32)> = rows.iter().map(|&row| (row, 1)).collect();
-    let merges = links.zip(rows.len() as u32..).map(|(link, node)| {
+    let mut tops = vec_of(rows.len(), |point| (rows[point], 1_u32));
+    let mut merges = vec_of(rows.len() - 1, |_| Merge { left: 0, right: 0, height: 0.0, size: 0 });
+    links.enumerate().for_each(|(at, link)| {
         let (a, b) = sets.join(link.a, link.b);
         let ((first, some), (second, more)) = (tops[a as usize], tops[b as usize]);
-        tops[a as usize] = (node, some + more);
+        tops[a as usize] = ((rows.len() + at) as u32, some + more);
         let (left, right) = (first.min(second) as usize, first.max(second) as usize);
-        Merge { left, right, height: link.value, size: (some + more) as usize }
+        merges[at] = Merge { left, right, height: link.value, size: (some + more) as usize };
     });
-    Tree { merges: merges.collect() }
+    Tree { merges }
 }

@@ -11,7 +11,10 @@ mod packet;
 use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 
 use super::{NONE, Near, Query, Sites};
-use crate::{Points, work::worth_sharing};
+use crate::{
+    Points,
+    work::{vec_of, worth_sharing},
+};
 
 const WIDE: usize = 8;
 /// Enough levels for 2^32 sites.
@@ -46,7 +49,7 @@ struct Open<S: Simd> {
 
 impl KdTree {
     pub(super) fn lay_out(centres: &Points, ids: &[u32]) -> Self {
-        let mut words: Vec<u64> = ids.iter().map(|&id| id.into()).collect();
+        let mut words: Vec<u64> = vec_of(ids.len(), |at| ids[at].into());
         arrange(centres, &mut words);
         let (ids, slots) =
             (words.iter().map(|&word| word as u32).collect(), vec![NONE; centres.rows()]);
@@ -65,8 +68,9 @@ impl KdTree {
         let mut children = self.ids.len();
         while self.levels.is_empty() || children > 1 {
             children = children.div_ceil(WIDE);
-            self.levels
-                .push(vec![Lanes([f64::INFINITY; WIDE]); children * self.width(self.levels.len())]);
+            self.levels.push(vec_of(children * self.width(self.levels.len()), |_| {
+                Lanes([f64::INFINITY; WIDE])
+            }));
         }
         for slot in 0..self.ids.len().next_multiple_of(WIDE) {
             self.write(sites, slot, self.ids.get(slot).copied().unwrap_or(NONE));
@@ -136,16 +140,28 @@ impl KdTree {
         });
     }
 
+    /// For renumbered sites, whose ids are their slots.
     pub(super) fn remark(&mut self, sites: &Sites) {
-        let width = self.width(0);
-        for (leaf, ids) in self.levels[0].chunks_exact_mut(width).zip(self.ids.chunks(WIDE)) {
-            leaf[width - 1]
-                .0
-                .iter_mut()
-                .zip(ids)
-                .for_each(|(mark, &id)| *mark = sites.mark(id).into());
+        let mut marks: Vec<f64> = Vec::new();
+        for level in 0..self.levels.len() {
+            let width = self.width(level);
+            let nodes = self.levels[level].chunks_exact_mut(width).enumerate();
+            let mark = |child: usize| match level {
+                0 => sites.marks.get(child).map(|&mark| mark.into()),
+                _ => marks.get(child).copied(),
+            };
+            let write = |(node, lanes): (usize, &mut [Lanes])| {
+                let own: [f64; WIDE] =
+                    std::array::from_fn(|lane| mark(node * WIDE + lane).unwrap_or(MIXED));
+                lanes[width - 1] = Lanes(own);
+                if own.iter().fold(true, |same, &mark| same & (mark == own[0])) {
+                    own[0]
+                } else {
+                    MIXED
+                }
+            };
+            marks = nodes.map(write).collect();
         }
-        self.refit_all();
     }
 
     fn refit_all(&mut self) {
@@ -178,10 +194,7 @@ impl KdTree {
         }
         let last = own[width - 1];
         if self.plain {
-            set(
-                above - 1,
-                if last.load(simd).simd_eq(last.0[0]).all_true() { last.0[0] } else { MIXED },
-            );
+            set(above - 1, MIXED);
         } else {
             set(above - 2, own[width - 2].load(simd).reduce_min());
             set(above - 1, present.select(last.load(simd), f64x8::splat(simd, 0.0)).reduce_max());
