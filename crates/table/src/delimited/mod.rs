@@ -22,6 +22,7 @@ pub(crate) use survey::open_text;
 use crate::parallel::lock;
 use crate::reader::{Form, Original, Reader, Storage, Visit};
 use crate::spelling::census::{Position, Problem, Verdict};
+use crate::spelling::plain::shape;
 use crate::spelling::{self, date, number};
 use crate::{Decimal, Error, Kind, MISSING, MISSING_DATE, Place, Result, Values};
 
@@ -42,6 +43,8 @@ struct Segment {
     /// Line ends before it in its file.
     lines: usize,
     rows: usize,
+    /// Every row is data and has the table's width.
+    regular: bool,
 }
 
 struct Described {
@@ -52,38 +55,52 @@ struct Described {
 }
 
 impl Delimited {
-    /// Splits a segment into its rows of data, and tells `job` how many rows of bare separators it dropped.
-    fn split<T>(
+    /// Lends `job` a segment's bytes.
+    fn with_bytes<T>(
         &self,
         segment: usize,
-        job: impl FnOnce(&Records, usize) -> Result<T>,
+        job: impl FnOnce(&mut Records) -> Result<T>,
     ) -> Result<T> {
         let Segment { part, bytes, .. } = &self.segments[segment];
         let mut records = lock(&self.spare).pop().unwrap_or_default();
         self.parts[*part].store.read(bytes.clone(), &mut records.bytes)?;
-        records.split(self.dialect.separator, self.dialect.sheet);
-        let mut rows = std::mem::take(&mut records.rows);
-        let mut bare = 0;
-        rows.retain(|&row| {
-            // In a single column a blank line is a missing value.
-            let blank = self.dialect.width > 1 && records.is_blank(row);
-            bare += usize::from(blank && row.cells > 1);
-            !blank
-        });
-        records.rows = rows;
-        let result = job(&records, bare);
+        let result = job(&mut records);
         lock(&self.spare).push(records);
         result
     }
 
-    /// Like [`Delimited::split`], once the rows have been counted.
-    fn reread<T>(&self, segment: usize, job: impl FnOnce(&Records) -> Result<T>) -> Result<T> {
-        let Segment { part, rows, .. } = self.segments[segment];
-        let changed = || Error::Changed { path: self.parts[part].store.path.clone() };
-        self.split(
-            segment,
-            |records, _| if records.rows.len() == rows { job(records) } else { Err(changed()) },
-        )
+    /// Splits bytes into their rows of data, and gives the blank rows that it drops.
+    fn split(&self, records: &mut Records) -> Vec<Row> {
+        records.split(self.dialect.separator, self.dialect.sheet);
+        let mut rows = std::mem::take(&mut records.rows);
+        // In a single column a blank line is a missing value.
+        let blank = rows
+            .extract_if(.., |&mut row| self.dialect.width > 1 && records.is_blank(row))
+            .collect();
+        records.rows = rows;
+        blank
+    }
+
+    /// Lends `job` a segment's rows of data, once they have been counted. Unless `cells` are needed, each row of a
+    /// regular segment is left in one piece.
+    fn reread<T>(
+        &self,
+        segment: usize,
+        cells: bool,
+        job: impl FnOnce(&Records) -> Result<T>,
+    ) -> Result<T> {
+        let Segment { part, rows, regular, .. } = self.segments[segment];
+        self.with_bytes(segment, |records| {
+            if regular && !cells {
+                records.split_rows(self.dialect.separator);
+            } else {
+                self.split(records);
+            }
+            if records.rows.len() != rows {
+                return Err(Error::Changed { path: self.parts[part].store.path.clone() });
+            }
+            job(records)
+        })
     }
 
     /// Gives `job` the rows of a segment as they are in the file, each with the number of cells that it lacks.
@@ -92,8 +109,8 @@ impl Delimited {
         segment: usize,
         job: impl FnOnce(&mut dyn Iterator<Item = (&[u8], usize)>) -> Result<T>,
     ) -> Result<T> {
-        let width = self.dialect.width;
-        self.reread(segment, |records| {
+        let width = if self.segments[segment].regular { 1 } else { self.dialect.width };
+        self.reread(segment, false, |records| {
             job(&mut records.rows.iter().map(|row| {
                 // Cells past the last column are empty.
                 let end = if row.cells as usize > width {
@@ -128,16 +145,14 @@ impl Delimited {
         let spans = records.rows.iter().map(|row| records.span(row, *cell));
         match form {
             Form::As(Kind::Numbers) => {
-                let mark = if self.dialect.sheet { b'.' } else { verdict.decimal.byte() };
-                let slowly = |span| {
-                    self.number(records, span, verdict).map_or(f64::NAN, |number| number.value)
-                };
-                let value = |span| {
-                    records
-                        .plain(span, mark, self.dialect.sheet)
-                        .map_or_else(|| slowly(span), |(value, _)| value)
-                };
-                spans.map(value).collect::<Vec<_>>().into()
+                let (mut numbers, shapes) =
+                    records.plain(*cell, verdict.decimal, self.dialect.sheet);
+                for row in memchr::memchr_iter(shape::OTHER, &shapes) {
+                    let span = records.span(&records.rows[row], *cell);
+                    numbers[row] =
+                        self.number(records, span, verdict).map_or(f64::NAN, |number| number.value);
+                }
+                numbers.into()
             }
             Form::Lossless => {
                 let sound = verdict.kind == Kind::Numbers
@@ -190,7 +205,7 @@ impl Reader for Delimited {
         let parse = |records: &Records| {
             Ok(wanted.iter().map(|&(column, form)| self.parse(records, column, form)).collect())
         };
-        visit(rows, if wanted.is_empty() { Vec::new() } else { self.reread(segment, parse)? })
+        visit(rows, if wanted.is_empty() { Vec::new() } else { self.reread(segment, true, parse)? })
     }
 
     fn storage(&self, column: usize) -> Storage {
@@ -218,7 +233,7 @@ impl Reader for Delimited {
     }
 
     fn place(&self, segment: usize, row: usize) -> Option<Place> {
-        let Row { line, .. } = self.reread(segment, |records| Ok(records.rows[row])).ok()?;
+        let Row { line, .. } = self.reread(segment, true, |records| Ok(records.rows[row])).ok()?;
         Some(self.locate((segment, line as usize)))
     }
 

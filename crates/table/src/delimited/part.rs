@@ -218,7 +218,7 @@ fn read_head(store: &Store, start: u64, first: usize, bytes: &mut Vec<u8>) -> Re
                 Err(long_row(store))
             };
         }
-        len *= 2;
+        len = (2 * len).min(limits::ROW_BYTES + 2);
     }
 }
 

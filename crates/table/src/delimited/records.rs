@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
-use crate::Separator;
-use crate::spelling::number;
+use crate::spelling::plain;
+use crate::{Decimal, Separator};
 
 /// Where a cell is, with its quotes and padding.
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,15 +51,35 @@ pub(crate) struct Records {
 impl Records {
     /// Splits `self.bytes`. Line ends within quotes count as lines unless the text stands for a `sheet`.
     pub(crate) fn split(&mut self, separator: Separator, sheet: bool) {
+        self.split_at(separator.0, separator, sheet);
+    }
+
+    /// Finds the rows alone, each as one cell.
+    pub(crate) fn split_rows(&mut self, separator: Separator) {
+        self.split_at(b'"', separator, false);
+    }
+
+    fn split_at(&mut self, cut: u8, separator: Separator, sheet: bool) {
         let Records { bytes, rows, cells, marks, .. } = self;
         let (bytes, spaced) = (&bytes[..], separator == Separator::SPACE);
-        let mut marks = find(bytes, [separator.0, b'"', b'\n', b'\r'], marks).iter();
+        let mut marks = find(bytes, [cut, b'"', b'\n', b'\r'], marks).iter();
         rows.clear();
         cells.clear();
         cells.reserve(marks.len() + 1);
         let (mut start, mut row_start, mut first_cell, mut line, mut row_line) = (0, 0, 0, 0, 0);
         self.open_quote = None;
         loop {
+            // Most marks end a cell and nothing else.
+            let run = if spaced {
+                0
+            } else {
+                marks.clone().take_while(|&&at| bytes[at as usize] == separator.0).count()
+            };
+            let (ends, rest) = marks.as_slice().split_at(run);
+            cells.extend(
+                ends.iter().map(|&end| Span { start: std::mem::replace(&mut start, end + 1), end }),
+            );
+            marks = rest.iter();
             let at = marks.next().map_or(bytes.len() as u32, |&at| at);
             let byte = bytes.get(at as usize).copied();
             if byte == Some(b'"') {
@@ -115,17 +135,26 @@ impl Records {
         self.bytes[span.range()].first() == Some(&b'"')
     }
 
-    /// [`number::plain`] of a cell, which may be quoted or follow a space. A `sheet`'s quoted cells are left to the
-    /// whole grammar, since their mark need not be that of its own numbers.
-    #[inline(always)]
-    pub(crate) fn plain(&self, span: Span, mark: u8, sheet: bool) -> Option<(f64, u8)> {
-        let Range { mut start, mut end } = span.range();
-        match self.bytes[start..end] {
-            [b'"', _, .., b'"'] if !sheet => (start, end) = (start + 1, end - 1),
-            [b' ', ..] => start += 1,
-            _ => {}
-        }
-        number::plain(&self.bytes, start, end, mark)
+    /// [`plain::convert`] of a column, whose cells may be quoted or follow a space. A `sheet`'s quoted cells are left
+    /// to the whole grammar, since their mark need not be that of its own numbers, which have a point.
+    pub(crate) fn plain(
+        &self,
+        column: usize,
+        decimal: Decimal,
+        sheet: bool,
+    ) -> (Vec<f64>, Vec<u8>) {
+        let bytes = &self.bytes[..];
+        let cells = self.rows.iter().map(|row| {
+            let Range { start, end } = self.span(row, column).range();
+            match bytes.get(start) {
+                Some(b'"') if !sheet && end > start + 1 && bytes[end - 1] == b'"' => {
+                    start + 1..end - 1
+                }
+                Some(b' ') if end > start => start + 1..end,
+                _ => start..end,
+            }
+        });
+        plain::convert(bytes, cells, if sheet { b'.' } else { decimal.byte() })
     }
 
     /// A cell's content, without its quotes but with its padding.

@@ -75,9 +75,9 @@ fn mode(counts: impl Iterator<Item = usize>) -> (usize, usize) {
     seen.into_iter().max_by_key(|&(count, times)| (times, count)).unwrap_or((1, 0))
 }
 
-/// The separator that gives the most rows of one width. `None` means a single column.
+/// The separator that leaves the fewest rows of an odd width. `None` means a single column.
 pub(super) fn separator(records: &mut Records, first_line: usize) -> Option<Separator> {
-    let mut best = (0, None);
+    let mut best = (usize::MAX, None);
     // Commas and spaces also occur within cells, so they lose ties.
     for candidate in
         [Separator::TAB, Separator::SEMICOLON, Separator::BAR, Separator::COMMA, Separator::SPACE]
@@ -96,7 +96,8 @@ pub(super) fn separator(records: &mut Records, first_line: usize) -> Option<Sepa
         // R leaves the row names out of the header.
         let short_header = first > 0 && width > 2 && rows[first - 1].cells as usize == width - 1;
         let score = times + usize::from(short_header);
-        if score <= best.0 || split * 3 < rows.len() {
+        let odd = rows.len() - score;
+        if odd >= best.0 || split * 3 < rows.len() {
             continue;
         }
         let whole = |row: &Row| {
@@ -110,7 +111,7 @@ pub(super) fn separator(records: &mut Records, first_line: usize) -> Option<Sepa
             let values =
                 sample.iter().filter(|&&index| Line::new(records, index).has(Look::Value)).count();
             let regular = score * 10 >= (rows.len() - first) * 7
-                && (best.1.is_none() || score > best.0 + 1 || first == 0);
+                && (best.1.is_none() || odd + 1 < best.0 || first == 0);
             regular
                 && values * 2 >= times
                 && (first == 0 || width > 2 || !rows[first..].iter().all(whole))
@@ -128,7 +129,7 @@ pub(super) fn separator(records: &mut Records, first_line: usize) -> Option<Sepa
             _ => true,
         };
         if plausible {
-            best = (score, Some(candidate));
+            best = (odd, Some(candidate));
         }
     }
     best.1
@@ -271,10 +272,14 @@ impl Head {
         let valued = self.valued(at + 1);
         let over_words =
             (0..self.width).all(|column| !valued[column] || line.look(column) != Look::Value);
-        let is_labelled = |line: &Line| line.look(0) == Look::Word;
+        // R labels its rows, and pandas counts them.
+        let is_labelled = |(row, line): (usize, &Line)| {
+            line.look(0) == Look::Word
+                || records.text(records.span(&records.rows[line.index], 0)) == row.to_string()
+        };
         let corner = line.look(0) == Look::Empty
             && line.filled + 1 == self.width
-            && below.iter().all(is_labelled);
+            && below.iter().enumerate().all(is_labelled);
         let rows: Vec<_> = below.iter().map(numbers).filter(|row| !row.is_empty()).collect();
         !below.is_empty()
             && (over_words || corner || (!rows.is_empty() && are_names(&numbers(line), &rows)))
@@ -361,8 +366,10 @@ impl Head {
                 labelled && in_values
             } else {
                 let short = line.looks.len() < width;
+                let set_off = line.after_blank
+                    && (short || in_values || text.contains(' ') || !text.is_ascii());
                 (labelled && (sparse || short || line.after_blank))
-                    || (is_word && (sparse || short && !line.has(Look::Value)) && line.after_blank)
+                    || (is_word && (sparse || short && !line.has(Look::Value)) && set_off)
                     || (is_word && prose && (in_values || line.looks.len() == 1))
             };
             if apart {

@@ -4,13 +4,13 @@ use std::sync::Mutex;
 
 use super::decode::{self, Text};
 use super::part::{self, Plan};
-use super::records::Records;
+use super::records::{Records, Row};
 use super::{Delimited, Described, Segment, sniff};
 use crate::cache::Cache;
 use crate::parallel::{self, Meter};
 use crate::reader::{Form, Opened};
 use crate::spelling::census::{self, Census, Position, Remark, Verdict};
-use crate::spelling::number::shape;
+use crate::spelling::plain::shape;
 use crate::store::Store;
 use crate::{
     Decimal, Error, Field, Format, Kind, Layout, Notice, Place, Progress, ReadOptions, Result,
@@ -45,6 +45,7 @@ pub(crate) fn open_text(
             bytes: bytes.clone(),
             lines: plan.lines,
             rows: 0,
+            regular: false,
         })
     });
     let (dialect, segments) = (dialect.clone(), segments.collect::<Vec<_>>());
@@ -123,6 +124,8 @@ struct Count {
     segment: usize,
     rows: usize,
     lines: usize,
+    regular: bool,
+    /// Rows of bare separators.
     blank: usize,
     short: usize,
     first_short: Option<usize>,
@@ -142,8 +145,9 @@ impl Delimited {
         let meter = Meter::new(progress, self.segments.len());
         let empty = || (vec![Census::default(); width], Vec::new());
         let found = parallel::fold(self.segments.len(), &empty, &|(censuses, counts), segment| {
-            self.split(segment, |records, blank| {
-                counts.push(self.count(records, segment, blank)?);
+            self.with_bytes(segment, |records| {
+                let blank = self.split(records);
+                counts.push(self.count(records, segment, &blank)?);
                 for (cell, census) in
                     censuses.iter_mut().enumerate().filter(|_| !records.rows.is_empty())
                 {
@@ -164,20 +168,22 @@ impl Delimited {
         Ok((censuses, counts))
     }
 
-    fn count(&self, records: &Records, segment: usize, blank: usize) -> Result<Count> {
+    fn count(&self, records: &Records, segment: usize, blank: &[Row]) -> Result<Count> {
         let (width, open_quote) =
             (self.dialect.width, records.open_quote.map(|line| line as usize));
         let mut count = Count {
             segment,
             rows: records.rows.len(),
             lines: records.lines as usize,
-            blank,
+            regular: blank.is_empty(),
+            blank: blank.iter().filter(|row| row.cells > 1).count(),
             open_quote,
             ..Count::default()
         };
         let mut absent = 0;
         for &row in records.rows.iter().filter(|row| row.cells as usize != width) {
             let (line, cells) = (row.line as usize, row.cells as usize);
+            count.regular = false;
             absent += width.saturating_sub(cells);
             // A header that ends in a separator has a last column that no row needs.
             let named =
@@ -206,32 +212,26 @@ impl Delimited {
         census: &mut Census,
     ) -> Vec<f64> {
         let sheet = self.dialect.sheet;
-        let mark = if sheet { b'.' } else { guess.byte() };
-        let (mut plain, mut decimals) = (0, 0);
-        let numbers = records.rows.iter().map(|row| {
-            let span = records.span(row, cell);
-            if span.start == span.end {
-                return f64::NAN;
-            }
-            match records.plain(span, mark, sheet) {
-                // The first number of each shape goes the long way, which keeps examples of it.
-                Some((value, found)) if found & !census.shapes == 0 => {
-                    plain += 1;
-                    decimals += usize::from(found & shape::DECIMAL != 0);
-                    value
-                }
-                new => {
-                    census.shapes |= new.map_or(0, |(_, found)| found);
-                    census.add(
+        let (mut numbers, mut shapes) = records.plain(cell, guess, sheet);
+        if shapes.iter().fold(0, |all, shape| all | shape) & !census.shapes != 0 {
+            for ((row, number), found) in records.rows.iter().zip(&mut numbers).zip(&mut shapes) {
+                // The first number of each shape goes the long way too, which keeps examples of it.
+                if *found & !census.shapes != 0 {
+                    census.shapes |= std::mem::take(found) & !shape::OTHER;
+                    let (span, position) = (records.span(row, cell), (segment, row.line as usize));
+                    *number = census.add(
                         &records.text(span),
                         sheet && !records.is_quoted(span),
                         guess,
-                        (segment, row.line as usize),
-                    )
+                        position,
+                    );
                 }
             }
-        });
-        let numbers = numbers.collect();
+        }
+        let count = |mask: u8| {
+            shapes.iter().map(|&found| u32::from(found & mask != 0)).sum::<u32>() as usize
+        };
+        let (plain, decimals) = (count(u8::MAX), count(shape::DECIMAL));
         census.add_like(plain, if sheet { 0 } else { decimals }, guess);
         numbers
     }
@@ -239,7 +239,7 @@ impl Delimited {
     /// Gives each segment its rows and first line, and reports the rows that are out of the ordinary.
     fn count_rows(&mut self, counts: &[Count], plans: &[Plan]) -> Result<Vec<Notice>> {
         for (index, count) in counts.iter().enumerate() {
-            self.segments[index].rows = count.rows;
+            (self.segments[index].rows, self.segments[index].regular) = (count.rows, count.regular);
             if index > 0 && self.segments[index - 1].part == self.segments[index].part {
                 self.segments[index].lines =
                     self.segments[index - 1].lines + counts[index - 1].lines;
@@ -288,7 +288,7 @@ impl Delimited {
             });
         }
         if let Some(last) = counts.iter().rposition(|count| count.rows > 0) {
-            notices.extend(self.reread(last, |records| {
+            notices.extend(self.reread(last, true, |records| {
                 let row = records.rows[records.rows.len() - 1];
                 let label = records
                     .texts(row)

@@ -3,7 +3,8 @@
 //! Numbers have two readings (decimal point or comma), and so have dates (day or month first). Each cell votes for the
 //! readings under which it is valid. A census of some blocks merges with one of others in any order.
 
-use super::number::{self, shape};
+use super::number;
+use super::plain::shape;
 use super::{date, is_missing_value};
 use crate::error::excerpt;
 use crate::reader::Storage;
@@ -133,7 +134,9 @@ impl Census {
         self.filled += 1;
         let is_word =
             !cell.chars().any(char::is_numeric) && !cell.ends_with(['f', 'F', 'y', 'Y', '∞']);
-        let numbers = match (is_word, native) {
+        // Only a date has minuses in these places.
+        let is_iso = matches!(cell.as_bytes(), [_, _, _, _, b'-', _, _, b'-', ..]);
+        let numbers = match (is_word || is_iso, native) {
             (true, _) => [None; 2],
             (false, true) => [number::read(cell, Decimal::Point); 2],
             (false, false) => number::read_both(cell),

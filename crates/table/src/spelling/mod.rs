@@ -3,6 +3,7 @@
 pub(crate) mod census;
 pub(crate) mod date;
 pub(crate) mod number;
+pub(crate) mod plain;
 
 /// Whether a cell of a text column is missing. `None`, `-` and `?` are not: there they can be categories.
 pub(crate) fn is_missing_text(cell: &str) -> bool {

@@ -1,20 +1,36 @@
-//! Numbers as people spell them.
-//!
-//! [`read`] is the whole grammar. [`plain`] is a shortcut for `-123.45` that has no branch on the number's length:
-//! it treats the cell's last 16 bytes as one integer and converts eight digits with three multiplications (Lemire,
-//! "Number Parsing at a Gigabyte per Second", 2021). Digits below 2^53 and a power of ten up to 10^15 are both exact
-//! doubles, so their quotient is correctly rounded (Clinger, 1990). Both functions give the same bits.
+//! Numbers as people spell them: the whole grammar. [`super::plain`] is the fast way through the commonest form.
 
 use crate::Decimal;
 
 /// Doubles hold every whole number up to this.
 pub(crate) const EXACT: f64 = (1u64 << 53) as f64;
 
-const CURRENCIES: [&str; 36] = [
-    "$", "€", "£", "¥", "￥", "₹", "₩", "₽", "₺", "₫", "฿", "₱", "₦", "₪", "元", "円", "Rp.", "Rp",
-    "R$", "US$", "S$", "A$", "C$", "HK$", "USD", "EUR", "GBP", "IDR", "CNY", "JPY", "INR", "CHF",
-    "kr.", "kr", "zł", "Kč",
-];
+const MINUS: [char; 3] = ['-', '−', '–'];
+
+#[rustfmt::skip]
+fn is_currency(word: &str) -> bool {
+    matches!(
+        word,
+        "$" | "€" | "£" | "¥" | "￥" | "₹" | "₩" | "₽" | "₺" | "₫" | "฿" | "₱" | "₦" | "₪" | "元" | "円" | "Rp" | "R$" | "US$"
+            | "S$" | "A$" | "C$" | "HK$" | "USD" | "EUR" | "GBP" | "IDR" | "CNY" | "JPY" | "INR" | "CHF" | "kr" | "zł" | "Kč"
+    )
+}
+
+/// The text without a currency at one end.
+fn strip_currency(text: &str) -> Option<&str> {
+    let is_part = |c: char| {
+        c == '$'
+            || c.is_ascii_alphabetic()
+            || !(c.is_ascii() || c.is_whitespace() || MINUS.contains(&c))
+    };
+    let (after, before) = (text.trim_start_matches(is_part), text.trim_end_matches(is_part));
+    match &text[..text.len() - after.len()] {
+        // These are abbreviations, and may have a point.
+        "Rp" | "kr" => Some(after.strip_prefix('.').unwrap_or(after)),
+        word if is_currency(word) => Some(after),
+        _ => is_currency(&text[before.len()..]).then_some(before),
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Number {
@@ -126,7 +142,6 @@ struct Affixes<'a> {
 
 impl<'a> Affixes<'a> {
     fn strip(cell: &'a str) -> Option<Self> {
-        const MINUS: [char; 3] = ['-', '−', '–'];
         let (mut body, mut minuses, mut signs, mut units, mut percent) = (cell, 0, 0, 0, false);
         // Rupiah and kroner are written `1.000,-`.
         body = body.strip_suffix(",-").unwrap_or(body);
@@ -134,8 +149,7 @@ impl<'a> Affixes<'a> {
             && body.ends_with(|c: char| c.is_ascii_digit()))
         {
             let parenthesised = || body.strip_prefix('(')?.strip_suffix(')');
-            let currency =
-                |sign: &&str| body.strip_prefix(sign).or_else(|| body.strip_suffix(sign));
+
             // A minus at the end is SAP's; it needs decimals, or the age group `18-` would be a number.
             let trailing = || body.strip_suffix('-').filter(|rest| rest.contains(['.', ',']));
             if let Some(rest) = body.strip_prefix(MINUS).or_else(parenthesised).or_else(trailing) {
@@ -144,7 +158,7 @@ impl<'a> Affixes<'a> {
                 (body, signs) = (rest, signs + 1);
             } else if let Some(rest) = body.strip_suffix('%') {
                 (body, units, percent) = (rest, units + 1, true);
-            } else if let Some(rest) = CURRENCIES.iter().find_map(currency) {
+            } else if let Some(rest) = strip_currency(body) {
                 (body, units) = (rest, units + 1);
             } else {
                 break;
@@ -156,86 +170,4 @@ impl<'a> Affixes<'a> {
         }
         Some(Affixes { body, negative: minuses == 1, percent })
     }
-}
-
-/// What a plain number says about its column, as bits.
-pub(crate) mod shape {
-    pub(crate) const WHOLE: u8 = 1;
-    /// The mark cannot be one that groups digits.
-    pub(crate) const DECIMAL: u8 = 2;
-    /// Like `1.234`.
-    pub(crate) const AMBIGUOUS: u8 = 4;
-    pub(crate) const ZERO_PADDED: u8 = 8;
-}
-
-/// The value and [`shape`] of `bytes[start..end]`, if it is a minus, digits and a mark, and nothing else. `None`
-/// decides nothing: ask [`read`].
-#[inline(always)]
-pub(crate) fn plain(bytes: &[u8], start: usize, end: usize, mark: u8) -> Option<(f64, u8)> {
-    const ONES: u128 = u128::MAX / 255;
-    const POWERS: [f64; 16] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    /// The last `n` of 16 bytes, for each `n`.
-    const LAST: [u128; 17] = {
-        let (mut masks, mut n) = ([0; 17], 1);
-        while n <= 16 {
-            masks[n] = u128::MAX << (128 - 8 * n);
-            n += 1;
-        }
-        masks
-    };
-    let negative = *bytes.get(start)? == b'-';
-    let first = start + usize::from(negative);
-    let len = end.wrapping_sub(first);
-    if !(1..=15).contains(&len) {
-        return long(bytes.get(start..end)?, mark);
-    }
-    let window = u128::from_le_bytes(*bytes.get(..end)?.last_chunk()?);
-    let values = (window ^ (ONES * u128::from(b'0'))) & LAST[len];
-    // The top bit of each byte above 9. A carry can only come from such a byte, and then two bits are set.
-    let others = (values.wrapping_add(ONES * 0x76) | values) & (ONES * 0x80);
-    let marked = others != 0;
-    let from_mark = 16 - others.trailing_zeros() as usize / 8;
-    let decimals = from_mark.saturating_sub(1);
-    let is_mark = bytes[end - from_mark.max(1)] == mark;
-    if (others & others.wrapping_sub(1) != 0) | (marked & (!is_mark | (len == 1))) {
-        return None;
-    }
-    let closed_up = (values & LAST[decimals]) | ((values << 8) & !LAST[decimals]);
-    let digits = std::hint::select_unpredictable(marked, closed_up, values);
-    let integer = eight_digits(digits as u64) * 100_000_000 + eight_digits((digits >> 64) as u64);
-    let value = integer as i64 as f64 / POWERS[decimals & 15];
-
-    let (before, zero) = (len - from_mark, bytes[first] == b'0');
-    let ambiguous = (decimals == 3) & (1..=3).contains(&before) & !zero;
-    let shape = (if ambiguous { shape::AMBIGUOUS } else { shape::WHOLE << u8::from(marked) })
-        | (u8::from(zero & (before > 1)) * shape::ZERO_PADDED);
-    Some((f64::from_bits(value.to_bits() | (u64::from(negative) << 63)), shape))
-}
-
-/// The first digit is in the lowest byte.
-#[inline(always)]
-fn eight_digits(digits: u64) -> u64 {
-    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    fours.wrapping_mul(10_000 << 32 | 1) >> 32
-}
-
-/// [`plain`] for doubles printed in full, as Python and R print them.
-fn long(cell: &[u8], mark: u8) -> Option<(f64, u8)> {
-    let digits = cell.strip_prefix(b"-").unwrap_or(cell);
-    let [first @ b'0'..=b'9', second, ..] = *digits else { return None };
-    let at = digits.iter().position(|&byte| byte == mark)?;
-    if (first == b'0' && second != mark) || digits.len() > 31 {
-        return None;
-    }
-    let value: f64 = if mark == b'.' {
-        fast_float2::parse(cell).ok()?
-    } else {
-        let mut copy = [0; 32];
-        copy[..cell.len()].copy_from_slice(cell);
-        copy[cell.len() - digits.len() + at] = b'.';
-        fast_float2::parse(&copy[..cell.len()]).ok()?
-    };
-    value.is_finite().then_some((value, shape::DECIMAL))
 }

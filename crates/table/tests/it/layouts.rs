@@ -1,0 +1,161 @@
+//! Where the table is in a file, and what its columns are called.
+
+use dendrobin_table::Separator;
+
+use crate::*;
+
+#[test]
+fn one_table_in_many_layouts() {
+    let layouts = [
+        "name,a,b\nx,1.5,2\ny,3,4",
+        "\u{feff}name,a,b\rx,1.5,2\ry,3,4\r\r",
+        "sep=|\r\nname|a|b\r\nx|1.5|2\r\ny|3|4\r\n",
+        "name\ta\tb\nx\t1,5\t2\ny\t3\t4\n",
+        "  name    a   b\n  x     1.5   2\n  y       3   4\n",
+        "name a b\nx 1,5 2\ny 3 4\n",
+        "name, a, b\n\"x\", \"1.5\", 2\n y , 3, 4 \n",
+        "name,a,b,\nx,1.5,2,\ny,3,4,\n",
+        "name,a,b\nx,1.5,2,\ny,3,4,\n",
+        "name,a,b,\nx,1.5,2\ny,3,4\n",
+        ",,,\n,name,a,b\n,x,1.5,2\n,,,\n,y,3,4\n",
+        "Yearly report\n\nname,a,b\nx,1.5,2\n\ny,3,4\n\nSource: made up, 2024\nAll rights reserved\n",
+        "Yearly report, final\nname,a,b\nx,1.5,2\ny,3,4\nNote: made up\n",
+        "Report;;\n2024;;\nname;a;b\nx;1,5;2\ny;3;4\n;;\nMade up;;\n",
+        "# made up, by hand\n# in 2024\nname,a,b\nx,1.5,2\ny,3,4\n",
+        "Author,someone\nDate,2024-01-31\n\nname,a,b\nx,1.5,2\ny,3,4\n",
+        "Who,Sizes,\nname,a,b\nx,1.5,2\ny,3,4\n",
+        "name,a,b\n,kg,cm\nx,1.5,2\ny,3,4\n",
+        "name,a,b\nx,1.5,2\ny,3,4\n(2 rows)\n",
+    ];
+    for layout in layouts {
+        assert_eq!(shown(&read(layout)), "name=x,y a=1.5,3 b=2,4", "{layout:?}");
+    }
+}
+
+#[test]
+fn what_is_skipped_is_said() {
+    let source = read("Report\n\nname,a,b\n,kg,cm\nx,1,2\ny,3\nTotal,4,2\n\nSource: made up\n");
+    assert_eq!((source.rows(), source.layout().header_row), (3, Some(3)));
+    for part in [
+        r#"1 row above the table, from "Report""#,
+        "skipped line 4",
+        "see line 6",
+        r#"("Total", line 7)"#,
+        "on line 9",
+    ] {
+        assert!(notices(&source).contains(part), "{part} is not in {}", notices(&source));
+    }
+    assert_eq!(notices(&read("a,b\n1,2\n\n")), "");
+}
+
+#[test]
+fn rows_of_missing_values_are_neither_notes_nor_units() {
+    assert_eq!(
+        shown(&read("name,a,b\nx,1,2\ny,3,4\nSri Lanka,,\n")),
+        "name=x,y,Sri Lanka a=1,3,_ b=2,4,_"
+    );
+    assert_eq!(shown(&read("name,a,b\nx,-,-\ny,3,4\nz,5,6\n")), "name=x,y,z a=_,3,5 b=_,4,6");
+    assert_eq!(shown(&read("a,b\nNA,NA\n3,4\nNA,NA\n")), "a=_,3,_ b=_,4,_");
+    assert_eq!(
+        shown(&read("a,b,c,d\n1,,,\n2,,,\n3,4,5,6\n7,8,9,1\n")),
+        "a=1,2,3,7 b=_,_,4,8 c=_,_,5,9 d=_,_,6,1"
+    );
+    assert_eq!(shown(&read("a,b\nx,1\n\ny,\n")), "a=x,y b=1,_");
+}
+
+#[test]
+fn single_columns() {
+    assert_eq!(shown(&read("x\n1\n\n3\n\n")), "x=1,_,3,_");
+    assert_eq!(shown(&read("x\n\n1\n\"\"\n3")), "x=_,1,_,3");
+    assert_eq!(shown(&read("x\n1,5\n2,25\n3\n")), "x=1.5,2.25,3");
+    assert_eq!(shown(&read("pay\n1 500\n2 250\n")), "pay=1500,2250");
+    assert_eq!(shown(&read("net pay\n15\n22\n")), "net pay=15,22");
+    assert_eq!(shown(&read("home town\nNew York\nSan Jose\n")), "home town=New York,San Jose");
+    assert_eq!(
+        shown(&read("when\n2024-01-05 10:00\n2024-01-06 11:00\n")),
+        "when=2024-01-05,2024-01-06"
+    );
+    assert_eq!(shown(&read("12\n15\n17\n")), "x0=12,15,17");
+}
+
+#[test]
+fn row_names_as_r_writes_them() {
+    for text in [
+        "\"a\" \"b\"\n\"x\" 1 2\n\"y\" 3 4\n",
+        "a\tb\nx\t1\t2\ny\t3\t4\n",
+        "\"\",\"a\",\"b\"\n\"x\",1,2\n\"y\",3,4\n",
+    ] {
+        assert_eq!(shown(&read(text)), "x0=x,y a=1,3 b=2,4", "{text:?}");
+    }
+    let numbered = read("\"a\"\n\"1\" 5.5\n\"2\" 7\n");
+    assert_eq!(shown(&numbered), "x0=1,2 a=5.5,7");
+    assert!(numbered.is_identifier(0, &silent).unwrap());
+}
+
+#[test]
+fn a_first_row_of_numbers_is_data_unless_they_name_columns() {
+    assert_eq!(shown(&read("5.1,3.5,red\n4.9,3,blue\n")), "x0=5.1,4.9 x1=3.5,3 x2=red,blue");
+    assert_eq!(shown(&read("1,2\n3,4\n")), "x0=1,3 x1=2,4");
+    assert_eq!(shown(&read(",2,7\n3,4,5\n6,1,8\n")), "x0=_,3,6 x1=2,4,1 x2=7,5,8");
+    assert_eq!(shown(&read("0,1,2\n1,0,3\n2,3,0\n")), "x0=0,1,2 x1=1,0,3 x2=2,3,0");
+    assert!(notices(&read("1 2\n3 4\n")).contains("looks like data"));
+    assert_eq!(names(&read("land,2019,2020\nx,1,2\ny,3,4\n")), ["land", "2019", "2020"]);
+    assert_eq!(
+        names(&read("land,2024-01,2024-02\nx,1,2\ny,3,4\n")),
+        ["land", "2024-01", "2024-02"]
+    );
+    assert_eq!(
+        names(&read("gene,0,2,24\nx,1.5,0.2,3.1\ny,0.3,4.2,1.1\n")),
+        ["gene", "0", "2", "24"]
+    );
+    assert_eq!(names(&read("0,1\n0.5,1.5\n2.5,0.1\n")), ["0", "1"]);
+    assert_eq!(names(&read(",0,1\n0,5,7\n1,2,9\n")), ["x0", "0", "1"]);
+}
+
+#[test]
+fn options_override_each_guess() {
+    let with = |text: &str, options: ReadOptions| shown(&read_with(text, &options).unwrap());
+    assert_eq!(
+        with("1,2\n3,4\n", ReadOptions { header_row: Some(1), ..Default::default() }),
+        "1=3 2=4"
+    );
+    assert_eq!(
+        with("p;q;r\n\na,b\n3,4\n", ReadOptions { header_row: Some(3), ..Default::default() }),
+        "a=3 b=4"
+    );
+    assert_eq!(
+        with("a,b\nc,d\n", ReadOptions { no_header: true, ..Default::default() }),
+        "x0=a,c x1=b,d"
+    );
+    assert_eq!(
+        with("a:b\n1:2\n", ReadOptions { separator: ":".parse().ok(), ..Default::default() }),
+        "a=1 b=2"
+    );
+    assert_eq!("tab".parse::<Separator>().unwrap(), Separator::TAB);
+    assert!("ab".parse::<Separator>().is_err());
+    for line in [0, 9] {
+        let refused =
+            read_with("a\n1\n", &ReadOptions { header_row: Some(line), ..Default::default() });
+        assert!(matches!(refused, Err(Error::NoSuchHeader { .. })));
+    }
+}
+
+#[test]
+fn names_are_unique_and_found_loosely() {
+    let source = read("age, Net  Pay ,age,,age_2,AGE\n1,2,3,4,5,6\n");
+    assert_eq!(names(&source), ["age", "Net  Pay", "age_3", "x3", "age_2", "AGE"]);
+    assert_eq!(["age", "AGE", " net pay"].map(|name| source.find(name).unwrap()), [0, 5, 1]);
+    assert!(matches!(source.find("Age"), Err(Error::AmbiguousColumn { .. })));
+    assert!(source.find("netpay").unwrap_err().to_string().contains(r#"did you mean "Net  Pay"?"#));
+    assert!(source.find("zzz").unwrap_err().to_string().contains(r#"the columns are "age", "#));
+}
+
+#[test]
+fn quotes_and_lines() {
+    let source = read("a,b\n\"x\r\ny\",1\n\n5\" pipe,2\n\"say \"\"hi\"\", go\",3\n");
+    assert_eq!(cells(&source, 0), ["x\r\ny", "5\" pipe", "say \"hi\", go"]);
+    assert_eq!([0, 1, 2].map(|row| source.place(row).to_string()), ["line 2", "line 5", "line 6"]);
+    assert!(refusal("a,b\n1,2\n\"x,3\n4,5\n").contains("on line 3 is never closed"));
+    assert!(refusal("a,b\n1,2\n3,4\n5,6,7\n8,9\n").starts_with("line 4 has 3 cells"));
+    assert!(refusal("a,b\n1,2,3\n3,4\n5,6\n").starts_with("line 2 has 3 cells"));
+}
