@@ -77,7 +77,7 @@ impl Linkage {
                     bc
                 }
             }
-            Self::Average | Self::Weighted => share_a * ac + share_b * bc,
+            Self::Average | Self::Weighted => finite(share_a * ac + share_b * bc),
             Self::Ward => ((a + c) * ac + (b + c) * bc - c * ab) / (a + b + c),
             Self::Centroid | Self::Median => share_a * ac + share_b * bc - share_a * share_b * ab,
         }
@@ -120,7 +120,7 @@ impl Linkage {
         match self {
             Self::Complete if value > total => value,
             Self::Complete => total,
-            _ => total + value * share,
+            _ => finite(total + value * share),
         }
     }
 
@@ -138,4 +138,10 @@ impl Linkage {
     pub(crate) fn height(self, value: f64) -> f64 {
         if self.needs_euclidean() { value.max(0.0).sqrt() } else { value }
     }
+}
+
+/// Some write the largest number for "never join", and a mean of those can round up to infinity.
+#[inline(always)]
+fn finite(mean: f64) -> f64 {
+    if mean < f64::MAX { mean } else { f64::MAX }
 }

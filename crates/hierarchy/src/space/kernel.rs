@@ -85,6 +85,7 @@ impl Panels {
 
 impl Kernel {
     pub(crate) const SQUARED: Self = Self { formula: Formula::Squared, gaps: false };
+    const ROOTED: Self = Self { formula: Formula::Euclidean, gaps: false };
 
     /// Whether some pairs of valid rows have no finite distance.
     pub(crate) fn can_fail(self) -> bool {
@@ -122,21 +123,34 @@ impl Kernel {
         range: Range<usize>,
         outs: &mut [&mut [f64]],
     ) {
-        dispatch!(Level::new(), _ => {
-            for index in range.start / LANES..range.end.div_ceil(LANES) {
-                let (panel, first) = (panels.panel(index), index * LANES);
-                let (groups, rest) = rows.as_chunks::<GROUP>();
-                let (grouped, single) = outs.split_at_mut(groups.len() * GROUP);
-                for (&group, outs) in groups.iter().zip(grouped.chunks_exact_mut(GROUP)) {
-                    for (lanes, out) in self.tile(group, panel).iter().zip(outs) {
-                        store(lanes, first, &range, out);
-                    }
-                }
-                for (&row, out) in rest.iter().zip(single) {
-                    store(&self.tile([row], panel)[0], first, &range, out);
+        // The commonest kernels get loops of their own, free of the others' branches and spills.
+        match self {
+            Self::SQUARED => {
+                dispatch!(Level::new(), _ => Self::SQUARED.sweep(rows, panels, range, outs))
+            }
+            Self::ROOTED => {
+                dispatch!(Level::new(), _ => Self::ROOTED.sweep(rows, panels, range, outs))
+            }
+            _ => dispatch!(Level::new(), _ => self.sweep(rows, panels, range, outs)),
+        }
+    }
+
+    #[inline(always)]
+    fn sweep(self, rows: &[&[f64]], panels: &Panels, range: Range<usize>, outs: &mut [&mut [f64]]) {
+        let (groups, rest) = rows.as_chunks::<GROUP>();
+        let (grouped, single) = outs.split_at_mut(groups.len() * GROUP);
+        for index in range.start / LANES..range.end.div_ceil(LANES) {
+            let (panel, first) = (panels.panel(index), index * LANES);
+            for (&group, outs) in groups.iter().zip(grouped.as_chunks_mut::<GROUP>().0) {
+                let tile = self.tile(group, panel);
+                for r in 0..GROUP {
+                    store(tile[r], first, &range, outs[r]);
                 }
             }
-        });
+            for (&row, out) in rest.iter().zip(&mut *single) {
+                store(self.tile([row], panel)[0], first, &range, out);
+            }
+        }
     }
 
     #[inline(always)]
@@ -145,9 +159,6 @@ impl Kernel {
         rows: [&[f64]; R],
         panel: &[[f64; L]],
     ) -> [[f64; L]; R] {
-        if self == Self::SQUARED {
-            return fold(rows, panel, |s, a, b| s + (a - b) * (a - b));
-        }
         let all = panel.len() as f64;
         // A term that meets a missing value is NaN, and these comparisons drop it.
         let known = |term: f64| if term > 0.0 { term } else { 0.0 };
@@ -156,7 +167,9 @@ impl Kernel {
         let one = |yes: bool| if yes { 1.0 } else { 0.0 };
         let ratio = |top: f64, bottom: f64| if top == 0.0 { 0.0 } else { top / bottom };
         let sums = match self.formula {
-            Formula::Euclidean if !self.gaps => fold(rows, panel, |s, a, b| s + (a - b) * (a - b)),
+            Formula::Euclidean | Formula::Squared if !self.gaps => {
+                fold(rows, panel, |s, a, b| s + (a - b) * (a - b))
+            }
             Formula::Euclidean | Formula::Squared => {
                 fold(rows, panel, |s, a, b| s + known((a - b) * (a - b)))
             }
@@ -214,12 +227,15 @@ impl Kernel {
 }
 
 #[inline(always)]
-fn store(lanes: &[f64; LANES], first: usize, range: &Range<usize>, out: &mut [f64]) {
+fn store(lanes: [f64; LANES], first: usize, range: &Range<usize>, out: &mut [f64]) {
     if first >= range.start && first + LANES <= range.end {
-        out[first - range.start..][..LANES].copy_from_slice(lanes);
+        out[first - range.start..][..LANES].copy_from_slice(&lanes);
     } else {
         let (from, to) = (first.max(range.start), (first + LANES).min(range.end));
-        out[from - range.start..to - range.start].copy_from_slice(&lanes[from - first..to - first]);
+        // A copy, so that only this rare branch needs the sums in memory.
+        let part = Lane(lanes);
+        out[from - range.start..to - range.start]
+            .copy_from_slice(&part.0[from - first..to - first]);
     }
 }
 
@@ -230,8 +246,7 @@ fn fold<const R: usize, const L: usize>(
     step: impl Fn(f64, f64, f64) -> f64,
 ) -> [[f64; L]; R] {
     // Cut to one length, so that the loop has no way out and the sums can stay in registers.
-    let mut rows = rows;
-    rows.iter_mut().for_each(|row| *row = &row[..panel.len()]);
+    let rows: [&[f64]; R] = std::array::from_fn(|r| &rows[r][..panel.len()]);
     let mut sums = [[0.0; L]; R];
     for column in 0..panel.len() {
         let lanes = panel[column];

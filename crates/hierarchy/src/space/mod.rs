@@ -194,6 +194,9 @@ impl<'a> Rows<'a> {
         let mut scale = 1.0;
         if let Some(degree) = degree {
             let largest = largest_size(points.values());
+            if largest.is_infinite() {
+                return Err(Error::Overflow);
+            }
             let powered = matches!(kernel.formula, Formula::Power(_)) && largest > 0.0;
             scale = if powered { power_of_two_near(largest) } else { safe_scale(largest) };
             if scale != 1.0 {

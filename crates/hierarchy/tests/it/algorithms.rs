@@ -192,3 +192,16 @@ fn algorithms_agree_on_larger_inputs_without_geometry() {
         }
     }
 }
+
+#[test]
+fn the_largest_number_is_a_distance_like_any_other() {
+    let apart = |i: usize, j: usize| if i % 3 == j % 3 { (i * j % 17) as f64 } else { f64::MAX };
+    let distances: Vec<f64> = (0..70).flat_map(|i| (i + 1..70).map(move |j| apart(i, j))).collect();
+    let space = Space::condensed(distances).unwrap();
+    for linkage in agglomerative().filter(|linkage| !linkage.needs_euclidean()) {
+        for (_, tree) in forced(&space, linkage, None) {
+            assert_close(&heights(&tree)[67..], &[f64::MAX; 2], 1e-14);
+            assert_eq!(tree.cut(3).unwrap(), (0..70).map(|row| row % 3).collect::<Vec<_>>());
+        }
+    }
+}
