@@ -110,7 +110,7 @@ def test_lists_keep_numbers_beside_text():
 
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_decimals_dates_and_time_zones(library):
-    late = pd.to_datetime(["2024-01-31 23:30", "2024-02-01 00:30"]).tz_localize("UTC")
+    late = pd.to_datetime(["2024-01-31 23:30", "2024-02-01 00:30"]).tz_localize("Asia/Jakarta")
     amounts = [decimal.Decimal("0.10"), decimal.Decimal("0.30")]
     days = [datetime.date(2024, 1, 31), datetime.date(2024, 2, 1)]
     table = LIBRARIES[library](

@@ -161,3 +161,8 @@ def test_a_tree_as_deep_as_the_table_is_long():
     assert np.bincount(tree.cut(2)).tolist() == [99_999, 1]
     assert tree.to_newick().count("(") == 99_999
     assert "row 99999" in tree.plot().svg()
+
+
+def test_cophenetic_distances_that_no_machine_holds():
+    with pytest.raises(db.TooLargeError, match="TB"):
+        db.Tree(db.linkage(np.arange(1e6)[:, None])).cophenetic()

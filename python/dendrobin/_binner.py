@@ -9,10 +9,10 @@ from sklearn import get_config
 from sklearn.base import TransformerMixin
 
 from . import _encodings, _engine
-from ._columns import Columns, Floats, belongs_to, read_numbers
+from ._columns import Columns, Floats, is_sparse, read_numbers
 from ._drift import Drift
 from ._errors import warn
-from ._estimator import Estimator, Names, named
+from ._estimator import Estimator, Names, drop_excluded, named
 from ._frames import Frame, Rows, read_rows, stacked, to_frame
 from ._show import Path, Picture, Steps
 
@@ -163,7 +163,7 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
         Missing and unseen values become missing. Smoothed values stay as they are.
         """
         model, encoded = self._fitted, self.get_feature_names_out().tolist()
-        rows = read_rows(X.toarray() if belongs_to(X, "scipy.sparse", "sparray", "spmatrix") else X)
+        rows = read_rows(X.toarray() if is_sparse(X) else X)
         if rows.is_named and set(encoded) <= set(rows.names):
             by_name = dict(zip(rows.names, rows.raw, strict=True))
             rows.names, rows.raw = encoded, [by_name[name] for name in encoded]
@@ -322,13 +322,10 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
     def _fit(self, rows: Rows, y: Any, sample_weight: Any) -> Columns:
         options = self._options(rows.names)
         roles = {"target": rows.add(y, "y"), "weights": rows.add(sample_weight, "sample_weight")}
-        # Columns that are left out need not be of a type that can be read.
-        unread = set(options["exclude"] or []) & set(rows.names) - set(roles.values())
-        options["exclude"] = [name for name in options["exclude"] or [] if name not in unread]
-        if options["columns"]:
-            options["columns"] = [name for name in options["columns"] if name not in unread]
-        wanted = options["columns"] or [name for name in rows.names if name not in unread]
-        columns = rows.columns([*wanted, *options["exclude"], *filter(None, roles.values())])
+        wanted = drop_excluded(options, rows.names, roles.values())
+        if options["columns"] is not None:
+            wanted = [*options["columns"], *options["exclude"], *filter(None, roles.values())]
+        columns = rows.columns(wanted)
         model = _engine.fit_bins(columns, options | roles, self._limits())
         warn(self._adopt(model, rows.names, rows.library).notices_)
         return columns
@@ -338,7 +335,7 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
         chosen = getattr(self, "_sklearn_output_config", {}).get("transform")
         chosen = chosen or get_config()["transform_output"]
         library = rows.library if chosen == "default" else chosen
-        values: list[Any]
+        values: Any
         if encode in ("index", "label", "onehot"):
             values, notices = model.assign(columns, self._limits())
         else:

@@ -10,7 +10,7 @@ from sklearn.base import ClusterMixin
 from . import _engine
 from ._columns import Columns, booleans_as_numbers
 from ._errors import warn
-from ._estimator import Estimator, Names, named
+from ._estimator import Estimator, Names, drop_excluded, named
 from ._frames import Frame
 from ._show import Path, Picture, Steps
 from ._tree import Tree
@@ -124,11 +124,8 @@ class Clusterer(ClusterMixin, Estimator[_engine.Clustered]):  # type: ignore[mis
         options = self._options(rows.names) | {"weights": rows.add(sample_weight, "sample_weight")}
         if self.label is None and rows.index is not None and rows.index.inferred_type == "string":
             options["label"] = rows.add(rows.index, "label")
-        # Columns that are left out need not be of a type that can be read.
-        unread = set(options["exclude"] or []) & set(rows.names)
-        unread -= {options["weights"], options["label"], *(options["columns"] or [])}
-        options["exclude"] = [name for name in options["exclude"] or [] if name not in unread]
-        columns = _measurable(rows.columns(set(rows.names) - unread), self.metric)
+        wanted = drop_excluded(options, rows.names, [options["weights"], options["label"]])
+        columns = _measurable(rows.columns(wanted), self.metric)
         model = _engine.fit_clusters(columns, options, self._limits())
         warn(self._adopt(model, rows.names, rows.library).notices_)
         return self

@@ -32,6 +32,10 @@ def belongs_to(value: object, library: str, *classes: str) -> bool:
     return module is not None and any(isinstance(value, getattr(module, c)) for c in classes)
 
 
+def is_sparse(value: object) -> bool:
+    return belongs_to(value, "scipy.sparse", "sparray", "spmatrix")
+
+
 def read_column(values: Any, name: str) -> Column:
     """Convert an array, a list, or a pandas, polars or Arrow column. Doubles are not copied."""
     if belongs_to(values, "pandas", "Series", "Index", "Categorical"):
@@ -66,7 +70,7 @@ def as_array(values: Any) -> NDArray[Any]:
     """`np.asarray`, but masked values become missing and numbers beside text stay numbers."""
     if type(values) is np.ndarray:
         return values
-    if belongs_to(values, "scipy.sparse", "sparray", "spmatrix"):
+    if is_sparse(values):
         raise TypeError("sparse data is not supported: convert it with .toarray()")
     if belongs_to(values, "numpy.ma", "MaskedArray") and np.ma.is_masked(values):
         missing = np.nan if values.dtype.kind in "iuf" else np.array(None)
@@ -132,12 +136,17 @@ def _from_polars(series: Any, name: str) -> Column:
         names = words.drop_nulls().unique(maintain_order=True).to_list()
         codes = words.cast(pl.Enum(names)).to_physical().cast(pl.Int64).fill_null(-1)
         return _from_dictionary(codes.to_numpy(), names, name)
-    return _from_numpy(series.to_numpy(), name)
+    if series.dtype == pl.Datetime:
+        series = series.dt.replace_time_zone(None)
+    return read_column(series.to_numpy(), name)
 
 
 def _from_arrow(array: Any, name: str) -> Column:
     import pyarrow as pa
+    import pyarrow.compute as pc
 
+    if pa.types.is_timestamp(array.type):
+        array = pc.local_timestamp(array)
     if pa.types.is_dictionary(array.type):
         array = array.cast(array.type.value_type)
     if array.type not in (pa.string(), pa.large_string(), pa.string_view()):

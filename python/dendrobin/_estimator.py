@@ -31,6 +31,16 @@ def named(columns: Names, names: Sequence[str]) -> list[str]:
     return [name(columns)] if is_one else [name(column) for column in np.array(columns, object)]
 
 
+def drop_excluded(
+    options: dict[str, Any], names: list[str], roles: Iterable[str | None]
+) -> list[str]:
+    """The columns that the engine must see. Excluded ones may be of a type it cannot read."""
+    excluded = options["exclude"] or []
+    dropped = set(excluded).intersection(names).difference(roles, options["columns"] or [])
+    options["exclude"] = [name for name in excluded if name not in dropped]
+    return [name for name in names if name not in dropped]
+
+
 class Estimator(BaseEstimator, Generic[Model]):  # type: ignore[misc]
     columns: Names | None
     exclude: Names | None

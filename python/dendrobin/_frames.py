@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._columns import Columns, as_array, belongs_to, check_precision, read_column, read_numbers
+from ._columns import (
+    Columns,
+    as_array,
+    belongs_to,
+    check_precision,
+    is_sparse,
+    read_column,
+    read_numbers,
+)
 
 #: A pandas or polars data frame, or an Arrow table.
 Frame = Any
@@ -79,7 +87,7 @@ class Rows:
 
 def read_rows(X: Any) -> Rows:
     """Take an array, a list of rows, a dict of columns, or a pandas, polars or Arrow table."""
-    if isinstance(X, dict) and not belongs_to(X, "scipy.sparse", "sparray", "spmatrix"):
+    if isinstance(X, dict) and not is_sparse(X):
         import pandas as pd
 
         X = pd.DataFrame(X, copy=False)
@@ -87,7 +95,7 @@ def read_rows(X: Any) -> Rows:
         return _labelled("pandas", X.columns.tolist(), len(X), _pandas_columns(X), X.index)
     if belongs_to(X, "polars", "DataFrame"):
         return _labelled("polars", X.columns, X.height, X.get_columns())
-    if hasattr(X, "__arrow_c_stream__") and len(getattr(X, "shape", "2D")) == 2:
+    if hasattr(X, "__arrow_c_stream__") and len(getattr(X, "shape", (0, 0))) == 2:
         import pyarrow as pa
 
         table = pa.table(X)

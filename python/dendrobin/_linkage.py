@@ -58,19 +58,20 @@ def linkage(
     array([[0., 1., 2., 2.],
            [2., 3., 6., 3.]])
     """
-    values = doubles(as_array(y))
+    values = y if _engine.is_ready(y) else doubles(as_array(y))
     limits = _NO_LIMITS if n_jobs is None and memory is None else _engine.Limits(n_jobs, memory)
-    if values.ndim == 2 and metric != "precomputed":
-        if metric != "euclidean" and method in ("ward", "centroid", "median"):
-            raise ValueError(f"{method} linkage needs euclidean distances, not {metric}")
-        if len(values) == values.shape[1] and _looks_like_distances(values):
+    name = metric if isinstance(metric, str) else "a callable"
+    if values.ndim == 2 and name != "precomputed":
+        rows, columns = values.shape
+        if rows == columns and _looks_like_distances(values):
             notice = 'y looks like a matrix of distances: if it is, set metric="precomputed"'
             warn([notice], _cluster_warning())
-        if not (isinstance(metric, str) and _engine.knows_metric(metric)):
+        if name != "euclidean" and not _engine.knows_metric(name):
+            if method in ("ward", "centroid", "median"):
+                raise ValueError(f"{method} linkage needs euclidean distances, not {name}")
             values = _distances(values, metric, limits)
-    name = metric if isinstance(metric, str) else ""
     counts = None if weights is None else read_numbers(weights, "weights")
-    return _engine.linkage(values, method, name, bool(optimal_ordering), counts, limits)
+    return _engine.linkage(values, method, name, optimal_ordering, counts, limits)
 
 
 def _looks_like_distances(square: Floats) -> bool:

@@ -2,7 +2,7 @@
 
 use dendrobin::{Column, Error, Source, Table, Values};
 use numpy::ndarray::Dimension;
-use numpy::{Element, PyArray, PyArray1, PyArrayMethods, PyUntypedArrayMethods};
+use numpy::{Element, PyArray, PyArray1, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::error::{Result, refuse};
@@ -18,6 +18,14 @@ pub(crate) fn slice<'a, T: Element, D: Dimension>(
         Ok(values) if array.is_c_contiguous() => Ok(values),
         _ => refuse("the engine needs aligned arrays in C order"),
     }
+}
+
+/// Whether this is a plain array that [`slice`] takes as doubles. Asking NumPy would add a tenth
+/// to the time of a small tree.
+#[pyfunction]
+pub(crate) fn is_ready(values: &Bound<'_, PyAny>) -> bool {
+    let array = values.cast_exact::<PyArrayDyn<f64>>();
+    array.is_ok_and(|array| array.is_c_contiguous() && array.is_aligned())
 }
 
 /// One column, as `dendrobin._frames` prepares it.

@@ -39,6 +39,7 @@ mod _engine {
     use super::{
         bins::{BinModel, DriftReport, discretize, fit_bins},
         clusters::{Clustered, fit_clusters},
+        columns::is_ready,
         command, load,
         run::Limits,
         show::{Document, Picture},

@@ -25,12 +25,13 @@ pub(crate) fn linkage<'py>(
     y: &Bound<'py, PyArrayDyn<f64>>,
     method: Bound<'py, PyAny>,
     metric: &str,
-    optimal_ordering: bool,
+    optimal_ordering: &Bound<'py, PyAny>,
     weights: Option<&Bound<'py, PyArray1<f64>>>,
     limits: &Limits,
 ) -> Result<Bound<'py, PyArray2<f64>>> {
     let linkage: Linkage = Given::new("method", method).word()?;
     let (values, shape, weights) = (slice(y)?, y.shape(), weights.map(slice).transpose()?);
+    let optimal_ordering = optimal_ordering.is_truthy()?;
     let effort = match *shape {
         [distances] => distances,
         [rows, _] => values.len().saturating_mul(rows) / 2,
@@ -118,6 +119,13 @@ impl Tree {
     }
 
     fn cophenetic<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyArray1<f64>>> {
+        let needed = 4 * (self.0.rows() as u64).pow(2);
+        if needed > 1 << 24 && needed > dendrobin::Run::default().budget() {
+            let (rows, needed) = (self.0.rows(), bytesize::ByteSize(needed).display().si());
+            let message =
+                format!("the distances between {rows} rows need {needed}, which is not free");
+            return Err(dendrobin::Error::Memory(message).into());
+        }
         Ok(py.detach(|| self.0.cophenetic())?.into_pyarray(py))
     }
 
