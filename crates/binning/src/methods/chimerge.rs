@@ -240,8 +240,13 @@ impl<'a> Merger<'a> {
             .map(|cell| statistics::observed(scale, cell, plan.zero_counts).collect::<Vec<f64>>());
         let rows = [0, 1].map(|side| observed[side].iter().sum::<f64>());
         let classes = || observed[0].iter().zip(&observed[1]).map(|(left, right)| left + right);
+        // Finding a short cut is slow, and each round only removes one.
+        let cuts = match self.rounds.last() {
+            Some(last) => [&last.cuts[..last.merged], &last.cuts[last.merged + 1..]].concat(),
+            None => self.starts().into_iter().map(self.search.cut).collect(),
+        };
         Round {
-            cuts: self.starts().into_iter().map(self.search.cut).collect(),
+            cuts,
             counts: self.bins().map(|bin| scale.classes(self.counts.get(bin)).collect()).collect(),
             chi2: self.bins().filter_map(|bin| self.chi2(bin)).collect(),
             merged: self.bins().take_while(|&bin| bin != merging).count(),
