@@ -118,7 +118,8 @@ impl Style {
         // Nobody expects spaces between the cells of a file named .csv.
         let named_csv =
             job.path.to_string_lossy().to_lowercase().trim_end_matches(".gz").ends_with(".csv");
-        if !tabs && !(named_csv && text.dialect.separator == Separator::SPACE) {
+        let keeps_separator = !named_csv || text.dialect.separator != Separator::SPACE;
+        if keeps_separator && !tabs {
             style.separator = text.dialect.separator;
         }
         (style.decimal, style.line_end) = (text.decimal, text.dialect.line_end);

@@ -79,6 +79,9 @@ pub fn check_output(path: impl AsRef<Path>) -> Result<()> {
 /// The codes of each new column, for the rows of a block.
 type Codes = Vec<Vec<u32>>;
 
+/// Receives a block's number of rows, the input columns that are passed through, and the new codes.
+type Visit<'v> = &'v mut dyn FnMut(usize, &[Values], &Codes) -> Result<()>;
+
 /// What each format's writer works from.
 struct Job<'j> {
     source: &'j Source<'j>,
@@ -91,13 +94,8 @@ struct Job<'j> {
 }
 
 impl Job<'_> {
-    /// Shows `visit` each block of a segment: its number of rows, the input columns `passed`, and the new codes.
-    fn blocks(
-        &self,
-        segment: usize,
-        passed: &[(usize, Form)],
-        visit: &mut dyn FnMut(usize, &[Values], &Codes) -> Result<()>,
-    ) -> Result<()> {
+    /// Shows `visit` each block of a segment, with the input columns `passed`.
+    fn blocks(&self, segment: usize, passed: &[(usize, Form)], visit: Visit) -> Result<()> {
         self.source.blocks(segment, &[&self.wanted, passed].concat(), &self.meter, &mut |block| {
             let (columns, passed) = block.columns.split_at(self.wanted.len());
             let codes = (self.codes)(Block { columns, ..block })?;

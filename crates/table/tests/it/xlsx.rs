@@ -65,7 +65,7 @@ fn a_sheets_own_numbers_are_not_swayed_by_its_text() {
         .write_with_format(
             2,
             3,
-            &ExcelDateTime::from_ymd(2024, 2, 1).unwrap(),
+            ExcelDateTime::from_ymd(2024, 2, 1).unwrap(),
             &Format::new().set_num_format("d/m/yy"),
         )
         .unwrap();

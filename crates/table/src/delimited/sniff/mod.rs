@@ -1,10 +1,15 @@
 //! Finds the separator, the header and the notes of a table from the rows at its two ends.
 
-use foldhash::HashMap;
+mod notes;
+mod separator;
 
-use super::records::{Records, Row};
+use foldhash::HashMap;
+pub(super) use notes::is_total;
+pub(super) use separator::separator;
+
+use super::records::Records;
+use crate::Decimal;
 use crate::spelling::{self, number};
-use crate::{Decimal, Separator};
 
 /// Rows that are looked at, at either end.
 const SAMPLE: usize = 200;
@@ -73,70 +78,6 @@ fn mode(counts: impl Iterator<Item = usize>) -> (usize, usize) {
     let mut seen = HashMap::<usize, usize>::default();
     counts.for_each(|count| *seen.entry(count).or_default() += 1);
     seen.into_iter().max_by_key(|&(count, times)| (times, count)).unwrap_or((1, 0))
-}
-
-/// The separator that leaves the fewest rows of an odd width. `None` means a single column.
-pub(super) fn separator(records: &mut Records, first_line: usize) -> Option<Separator> {
-    let mut best = (usize::MAX, None);
-    // Commas and spaces also occur within cells, so they lose ties.
-    for candidate in
-        [Separator::TAB, Separator::SEMICOLON, Separator::BAR, Separator::COMMA, Separator::SPACE]
-    {
-        if memchr::memchr(candidate.0, &records.bytes).is_none() {
-            continue;
-        }
-        records.split(candidate, false);
-        records.rows.retain(|row| row.line as usize >= first_line);
-        let sample = sample(records);
-        let rows: Vec<Row> = sample.iter().map(|&index| records.rows[index]).collect();
-        let (width, times) =
-            mode(rows.iter().map(|row| row.cells as usize).filter(|&cells| cells > 1));
-        let split = rows.iter().filter(|row| row.cells > 1).count();
-        let Some(first) = rows.iter().position(|row| row.cells as usize == width) else { continue };
-        // R leaves the row names out of the header.
-        let short_header = first > 0 && width > 2 && rows[first - 1].cells as usize == width - 1;
-        let score = times + usize::from(short_header);
-        let odd = rows.len() - score;
-        if odd >= best.0 || split * 3 < rows.len() {
-            continue;
-        }
-        let whole = |row: &Row| {
-            std::str::from_utf8(&records.bytes[row.span.range()])
-                .is_ok_and(|line| spelling::is_value(line.trim()))
-        };
-        // One column of `1,5` or `1 234`, under a name that the candidate does not split.
-        let one_column =
-            || rows[0].cells == 1 && rows.iter().filter(|row| row.cells > 1).all(whole);
-        let spaced_table = || {
-            let values =
-                sample.iter().filter(|&&index| Line::new(records, index).has(Look::Value)).count();
-            let regular = score * 10 >= (rows.len() - first) * 7
-                && (best.1.is_none() || odd + 1 < best.0 || first == 0);
-            regular
-                && values * 2 >= times
-                && (first == 0 || width > 2 || !rows[first..].iter().all(whole))
-        };
-        let plausible = match candidate {
-            Separator::SPACE => {
-                !one_column()
-                    && spaced_table()
-                    && !(rows[0].cells == 1
-                        && width == 2
-                        && first == 1
-                        && !has_quotes(records, rows[0]))
-            }
-            Separator::COMMA => !one_column(),
-            _ => true,
-        };
-        if plausible {
-            best = (odd, Some(candidate));
-        }
-    }
-    best.1
-}
-
-fn has_quotes(records: &Records, row: Row) -> bool {
-    records.is_quoted(records.span(&row, 0))
 }
 
 /// Where the table begins.
@@ -339,49 +280,6 @@ impl Head {
             .map(|[point, comma]| i32::from(comma.is_some()) - i32::from(point.is_some()));
         if votes.sum::<i32>() > 0 { Decimal::Comma } else { Decimal::Point }
     }
-
-    /// The index of the first of the notes under the table, given the last rows of the file.
-    ///
-    /// A note is a line of words that is mostly empty. So is a last row with missing values, so the first note must
-    /// also stand apart: by a blank row, by a word such as `Source`, or by prose where the rows have numbers.
-    pub(super) fn notes(&self, records: &Records, width: usize) -> Option<usize> {
-        let valued = self.valued(1);
-        let mut first = None;
-        for index in (0..records.rows.len())
-            .rev()
-            .filter(|&index| !records.is_blank(records.rows[index]))
-            .take(SAMPLE)
-        {
-            let line = Line::new(records, index);
-            let Some(column) = line.looks.iter().position(|&look| look != Look::Empty) else {
-                continue;
-            };
-            let text = records.text(records.span(&records.rows[index], column));
-            let is_word = line.look(column) == Look::Word;
-            let labelled = is_word && is_note_label(&text);
-            let in_values = valued.get(column) == Some(&true);
-            let sparse = line.filled * 2 <= width && (line.filled == 1 || !line.has(Look::Value));
-            let prose = text.split_whitespace().count() > 2 && line.filled == 1;
-            let apart = if width == 1 {
-                labelled && in_values
-            } else {
-                let short = line.looks.len() < width;
-                let set_off = line.after_blank
-                    && (short || in_values || text.contains(' ') || !text.is_ascii());
-                (labelled && (sparse || short || line.after_blank))
-                    || (is_word && (sparse || short && !line.has(Look::Value)) && set_off)
-                    || (is_word && prose && (in_values || line.looks.len() == 1))
-            };
-            if apart {
-                first = Some(index);
-            } else if !(is_word && (sparse || line.looks.len() < width || width == 1 && in_values))
-            {
-                return first;
-            }
-        }
-        // With no row of data above them, they are the data.
-        None
-    }
 }
 
 /// Whether a first row's numbers name the columns: years, the times of a course, or pandas's 0, 1, 2. If it has none,
@@ -403,53 +301,4 @@ fn are_names(first: &[f64], rows: &[Vec<f64>]) -> bool {
         && !rows.iter().any(|row| counts(row));
     let course = first.len() > 2 && whole * 4 < cells && !rows.iter().all(|row| rises(row));
     first.iter().all(is_whole) && rises(first) && (years || counted || course)
-}
-
-fn is_note_label(text: &str) -> bool {
-    const LABELS: [&str; 20] = [
-        "source",
-        "sources",
-        "note",
-        "notes",
-        "sumber",
-        "catatan",
-        "keterangan",
-        "quelle",
-        "anmerkung",
-        "fuente",
-        "fonte",
-        "nota",
-        "champ",
-        "lecture",
-        "generated",
-        "exported",
-        "注",
-        "备注",
-        "来源",
-        "数据来源",
-    ];
-    let word = text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-    let is_label = LABELS.contains(&word.to_lowercase().as_str());
-    let counts_rows =
-        text.starts_with('(') && (text.ends_with(" rows)") || text.ends_with(" rows affected)"));
-    (is_label && (text.contains([':', '：']) || text.split_whitespace().count() > 2))
-        || counts_rows
-        || ["* ", "*)", "# ", "©", "```"].iter().any(|mark| text.starts_with(mark))
-}
-
-/// Whether a row's label says that it sums the others.
-pub(super) fn is_total(label: &str) -> bool {
-    const LABELS: [&str; 10] = [
-        "total",
-        "totals",
-        "grand total",
-        "sum",
-        "jumlah",
-        "summe",
-        "gesamt",
-        "totale",
-        "合计",
-        "总计",
-    ];
-    LABELS.contains(&label.trim_end_matches(':').to_lowercase().as_str())
 }

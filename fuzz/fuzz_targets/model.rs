@@ -1,0 +1,41 @@
+//! Any bytes are a model or an error, and a model that loads can be saved, shown and applied.
+//!
+//! `cargo fuzz run -s none model`, with some models fitted on `examples/iris.csv` in `fuzz/corpus/model`.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+use dendrobin::binning::Encoding;
+use dendrobin::table::silent;
+use dendrobin::{Dialect, Model, Run, Source};
+
+static ROWS: LazyLock<Source> = LazyLock::new(|| {
+    let iris = include_bytes!("../../examples/iris.csv");
+    Source::from_bytes("iris", iris.into(), &Default::default(), &silent).unwrap()
+});
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let Ok(model) = Model::from_json(bytes) else { return };
+    Model::from_json(model.to_json()).expect("what was saved loads");
+    let run = Run::default();
+    match model {
+        Model::Bins(bins) => {
+            drop((bins.json(), bins.document(), bins.steps(), bins.picture(), bins.notices()));
+            drop((bins.assign(&ROWS, &run), bins.drift(&ROWS, &Default::default(), &run)));
+            for encoding in [Encoding::Label, Encoding::Woe, Encoding::Mean, Encoding::Boundary] {
+                drop(bins.sql(Dialect::Sqlite, "rows", encoding));
+            }
+        }
+        Model::Clusters(clusters) => {
+            drop(clusters.predict(&ROWS, &run));
+            let clustered = clusters.into_clustered();
+            drop((
+                clustered.json(),
+                clustered.document(),
+                clustered.newick(),
+                clustered.dendrogram(),
+            ));
+        }
+    }
+});
