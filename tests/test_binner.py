@@ -239,6 +239,8 @@ def test_bad_targets():
         db.Binner().fit(AGES, [0, 1])
     with pytest.raises(ValueError, match="only one class"):
         db.Binner().fit(AGES, [1] * 10)
+    with pytest.raises(ValueError, match="weight of row 0 is -1"):
+        db.Binner().fit(AGES, sample_weight=[-1] + [1] * 9)
 
 
 def test_an_even_split_needs_an_event_only_where_that_changes_the_output():

@@ -143,6 +143,8 @@ def test_columns_go_by_name_and_the_index_is_kept():
         assert encoded.index.tolist() == list("wxyy")
     with pytest.raises(ValueError, match='"b"'):
         binner.transform(table[["a"]])
+    with pytest.raises(ValueError, match='row 0 has "x"'):
+        binner.transform(table.assign(a="x"))
     with pytest.raises(ValueError, match="more than one column named 'a'"):
         binner.transform(table[["a", "a", "b"]])
     assert binner.set_params(encode="index").transform([[1, 1]]).tolist() == [[0, 0]]
@@ -161,3 +163,37 @@ def test_a_column_of_lists_is_named_and_can_be_left_out(library, estimator):
 def test_no_new_rows(mixed, library):
     binner = db.Binner(encode="label").fit(mixed, "bad")
     assert binner.transform(LIBRARIES[library](mixed[:0])).shape == (0, 9)
+
+
+def test_numbered_columns_are_not_mixed_up(tmp_path):
+    table = pd.DataFrame([[1, 20], [3, 40]])
+    for fitted, new in [(table, table[[1, 0]]), (table[[1, 0]], table)]:
+        encoded = db.Binner(n_bins=2).fit(fitted).transform(new)
+        assert encoded.to_numpy().tolist() == [[0, 0], [1, 1]]
+    for columns in ([1, 0], {1}):
+        binner = db.Binner(n_bins=2, columns=columns).fit(table.to_numpy())
+        binner.save(tmp_path / "m.json")
+        new = [[1, 40], [3, 20]]
+        assert_array_equal(db.load(tmp_path / "m.json").transform(new), binner.transform(new))
+    with pytest.raises(ValueError, match="False"):
+        db.Binner(columns=[False, True]).fit(table)
+
+
+def test_records_and_what_is_no_table():
+    records = np.array([(1, 2.0), (3, 4.0)], [("a", "i4"), ("b", "f8")])
+    assert list(db.Binner().fit(records).cuts_) == ["a", "b"]
+    with pytest.raises(ValueError, match="not a LazyFrame"):
+        db.Binner().fit(pl.LazyFrame({"a": [1]}))
+    with pytest.raises(ValueError, match="row 1, column 0"):
+        db.linkage(pd.DataFrame({"a": pd.array([1, None, 3]), "b": [1.0, 2.0, 3.0]}))
+
+
+def test_arrow_text_in_chunks_with_dictionaries_of_their_own():
+    chunks = [["b", None], [], ["a", "b", "c"]]
+    expected = db.Binner().fit_transform([[word] for chunk in chunks for word in chunk])
+    plain = [pa.array(chunk, pa.string()) for chunk in chunks]
+    for arrays in (plain, [array.dictionary_encode() for array in plain]):
+        table = pa.table({"word": pa.chunked_array(arrays)})
+        assert_array_equal(db.Binner().fit_transform(table), expected)
+    no_chunks = pa.table({"word": pa.chunked_array([], pa.string())})
+    assert db.Binner().fit(table).transform(no_chunks).shape == (0, 1)

@@ -263,7 +263,7 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
         model, notices = self._model.edit(
             self._name(column), columns, changes, refit, self._limits()
         )
-        self._adopt(model, self._names, self._library)
+        self._model, self.notices_ = model, model.notices()
         warn(notices)
         return self
 
@@ -377,7 +377,7 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
             by_column = dict(zip(model.names(), values, strict=True))
             setattr(binner, name, values[0] if is_shared else by_column)
         binner.event = model.event()
-        return binner._adopt(model, model.names())
+        return binner._adopt(model, None)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -184,7 +184,7 @@ class Clusterer(ClusterMixin, Estimator[_engine.Clustered]):  # type: ignore[mis
         return self._selection(names) | method | {"label": label}
 
     def _adopt(
-        self, model: _engine.Clustered, names: Sequence[str], library: str = "pandas"
+        self, model: _engine.Clustered, names: Sequence[str] | None, library: str = "pandas"
     ) -> Self:
         self.labels_ = model.labels()
         self.n_clusters_, self.height_, self.silhouette_ = model.cut()
@@ -192,7 +192,7 @@ class Clusterer(ClusterMixin, Estimator[_engine.Clustered]):  # type: ignore[mis
 
     @classmethod
     def _loaded(cls, model: _engine.Clustered) -> Self:
-        return cls(**model.arguments())._adopt(model, model.names())
+        return cls(**model.arguments())._adopt(model, None)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

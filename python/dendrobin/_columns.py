@@ -87,6 +87,13 @@ def doubles(array: NDArray[Any]) -> Floats:
     return result if result.flags.aligned else result.copy()
 
 
+def read_matrix(values: Any) -> Floats:
+    """Numbers in any number of dimensions."""
+    if belongs_to(values, "pandas", "DataFrame", "Series"):
+        values = values.to_numpy(np.float64, na_value=np.nan)
+    return doubles(as_array(values))
+
+
 def check_precision(integers: NDArray[Any], name: str) -> None:
     """Warn if doubles cannot tell some of the whole numbers apart."""
     if integers.dtype.kind not in "iu" or integers.itemsize < 8 or integers.size == 0:
@@ -143,15 +150,18 @@ def _from_polars(series: Any, name: str) -> Column:
 
 def _from_arrow(array: Any, name: str) -> Column:
     import pyarrow as pa
-    import pyarrow.compute as pc
 
     if pa.types.is_timestamp(array.type):
-        array = pc.local_timestamp(array)
+        from pyarrow.compute import local_timestamp
+
+        array = local_timestamp(array)
     if pa.types.is_dictionary(array.type):
         array = array.cast(array.type.value_type)
     if array.type not in (pa.string(), pa.large_string(), pa.string_view()):
         return _from_numpy(array.to_numpy(zero_copy_only=False), name)
-    coded = pa.chunked_array([array.cast(pa.large_string())]).combine_chunks().dictionary_encode()
+    coded = array.cast(pa.large_string()).dictionary_encode()
+    if isinstance(coded, pa.ChunkedArray):
+        coded = coded.combine_chunks()
     codes = coded.indices.fill_null(-1).to_numpy()
     return _from_dictionary(codes, coded.dictionary.to_pylist(), name)
 

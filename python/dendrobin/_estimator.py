@@ -20,15 +20,17 @@ Names = str | int | Iterable[str | int]
 def named(columns: Names, names: Sequence[str]) -> list[str]:
     """The names of some columns. A number is a column's place, unless a column has that name."""
 
-    def name(column: object) -> str:
-        if not isinstance(column, int | np.integer) or str(column) in names:
+    def name(column: Any) -> str:
+        is_place = isinstance(column, int | np.integer) and not isinstance(column, bool)
+        if not is_place or str(column) in names:
             return str(column)
-        if not -len(names) <= int(column) < len(names):
+        if not -len(names) <= column < len(names):
             raise ValueError(f"there is no column {column}: X has {len(names)}")
         return names[int(column)]
 
-    is_one = isinstance(columns, str) or not isinstance(columns, Iterable)
-    return [name(columns)] if is_one else [name(column) for column in np.array(columns, object)]
+    if isinstance(columns, str) or not isinstance(columns, Iterable):
+        return [name(columns)]
+    return [name(column) for column in columns]
 
 
 def drop_excluded(
@@ -52,8 +54,12 @@ class Estimator(BaseEstimator, Generic[Model]):  # type: ignore[misc]
     notices_: list[str]
     _model: Model
 
-    def _adopt(self, model: Model, names: Sequence[str], library: str = "pandas") -> Self:
-        """Become fitted with the engine's model of a table that had these columns."""
+    def _adopt(self, model: Model, names: Sequence[str] | None, library: str = "pandas") -> Self:
+        """Become fitted with the engine's model of a table that had these columns.
+
+        A model file gives no names, as it knows only the columns that it uses.
+        """
+        self._is_loaded, names = names is None, names or model.names()
         self._model, self._names, self._library = model, list(names), library
         self.notices_ = model.notices()
         self.n_features_in_ = len(names)
@@ -86,7 +92,8 @@ class Estimator(BaseEstimator, Generic[Model]):  # type: ignore[misc]
     def _new_rows(self, X: Any) -> Rows:
         """Rows whose columns go by name or, if either table has no names, by place."""
         used, rows = self._fitted.names(), read_rows(X)
-        if rows.is_named and (self._is_named or set(used) <= set(rows.names)):
+        can_match = set(used) <= set(rows.names) and (rows.library != "numpy" or self._is_loaded)
+        if can_match or (rows.is_named and self._is_named):
             return rows
         if len(rows.names) != self.n_features_in_:
             raise ValueError(

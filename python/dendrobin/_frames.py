@@ -32,7 +32,7 @@ class Rows:
     #: "numpy", "pandas", "polars" or "pyarrow".
     library: str
     names: list[str]
-    #: Whether the names are the user's own, not x0, x1 and so on.
+    #: Whether the names are other than x0, x1 and so on, in that order.
     is_named: bool
     count: int
     raw: Sequence[Any]
@@ -87,7 +87,7 @@ class Rows:
 
 def read_rows(X: Any) -> Rows:
     """Take an array, a list of rows, a dict of columns, or a pandas, polars or Arrow table."""
-    if isinstance(X, dict) and not is_sparse(X):
+    if (isinstance(X, dict) and not is_sparse(X)) or (isinstance(X, np.ndarray) and X.dtype.names):
         import pandas as pd
 
         X = pd.DataFrame(X, copy=False)
@@ -101,6 +101,8 @@ def read_rows(X: Any) -> Rows:
         table = pa.table(X)
         return _labelled("pyarrow", table.column_names, table.num_rows, table.columns)
     array = as_array(X)
+    if array.ndim == 0:
+        raise ValueError(f"X must be a table in memory, not a {type(X).__name__}")
     if array.ndim != 2:
         raise ValueError(
             f"X must be a table of rows and columns, but its shape is {array.shape}. Reshape your "
@@ -114,8 +116,9 @@ def _labelled(library: str, labels: list[Any], count: int, raw: Any, index: Any 
         raise ValueError(
             f"X has 0 feature(s) (shape=({count}, 0)) while a minimum of 1 is required."
         )
-    is_named = labels != list(range(len(labels)))
-    names = [str(label) if is_named else f"x{label}" for label in labels]
+    places = range(len(labels))
+    prefix = "x" if set(labels) == set(places) else ""
+    names, is_named = [f"{prefix}{label}" for label in labels], labels != list(places)
     if len(set(names)) < len(names):
         name, _ = Counter(names).most_common(1)[0]
         raise ValueError(f"X has more than one column named {name!r}: rename them")

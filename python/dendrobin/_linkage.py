@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _engine
-from ._columns import Floats, as_array, doubles, read_numbers
+from ._columns import Floats, doubles, read_matrix, read_numbers
 from ._errors import DendrobinWarning, TooLargeError, warn
 
 Metric = str | Callable[[Any, Any], float]
@@ -58,7 +58,7 @@ def linkage(
     array([[0., 1., 2., 2.],
            [2., 3., 6., 3.]])
     """
-    values = y if _engine.is_ready(y) else doubles(as_array(y))
+    values = y if _engine.is_ready(y) else read_matrix(y)
     limits = _NO_LIMITS if n_jobs is None and memory is None else _engine.Limits(n_jobs, memory)
     name = metric if isinstance(metric, str) else "a callable"
     if values.ndim == 2 and name != "precomputed":

@@ -10,7 +10,7 @@ def load(path: Path) -> Binner | Clusterer:
     """Read a model file that `save` or the command's `--model` wrote.
 
     The estimator is fitted, and its parameters are those of the saved fit. It matches a data
-    frame's columns by name, and takes an array's as the model's columns in order.
+    frame's columns by name. An array's are x0, x1 and so on, or else the model's columns in order.
     """
     model = _engine.load(path)
     if isinstance(model, _engine.BinModel):

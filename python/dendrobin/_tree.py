@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _engine
-from ._columns import Floats, as_array, doubles
+from ._columns import Floats, read_matrix
 from ._errors import warn
 from ._show import Picture
 
@@ -33,7 +33,7 @@ class Tree:
     """
 
     def __init__(self, Z: ArrayLike, labels: Iterable[object] | None = None) -> None:
-        matrix = doubles(as_array(Z))
+        matrix = read_matrix(Z)
         if matrix.ndim != 2 or matrix.shape[1] != 4:
             raise ValueError(f"a linkage matrix has 4 columns, but Z has the shape {matrix.shape}")
         self._tree = _engine.Tree(matrix)

@@ -33,7 +33,10 @@ impl From<hierarchy::Error> for Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let message = respell(&error.to_string());
+        let mut message = respell(&error.to_string());
+        if let Some(row) = row_from_one(&error) {
+            message = message.replacen(&format!("row {row}"), &format!("row {}", row - 1), 1);
+        }
         Failure(match &error {
             Error::Table(table::Error::Read { cause, .. } | table::Error::Write { cause, .. }) => {
                 io::Error::new(cause.kind(), error.to_string()).into()
@@ -46,6 +49,16 @@ impl From<Error> for Failure {
 
 pub(crate) fn refuse<T>(message: impl Into<String>) -> Result<T> {
     Err(PyValueError::new_err(message.into()).into())
+}
+
+/// The row that a message counts from 1, as in a file. Python counts from 0.
+fn row_from_one(error: &Error) -> Option<u64> {
+    use binning::Error::{InfiniteTarget, Weight};
+    match error {
+        Error::Binning(Weight { row, .. } | InfiniteTarget { row }) => Some(row + 1),
+        Error::Table(table::Error::Stray { place, .. }) => Some(place.number as u64),
+        _ => None,
+    }
 }
 
 fn is_too_large(error: &Error) -> bool {
