@@ -221,6 +221,7 @@ def test_notices_are_warnings_at_the_callers_line():
         ({"n_bins": 2, "trend": "peak"}, "conflicts with n_bins 2"),
         ({"min_share": 0.9}, "^min_share cannot be 0.9"),
         ({"max_correlation": 2}, "^max_correlation cannot be 2"),
+        ({"prebins": 1}, "^prebins cannot be 1"),
         ({"prebins": "many"}, "prebins cannot be 'many'"),
         ({"cuts": ["a"]}, "cuts cannot be 'a'"),
         ({"encode": "ordinal"}, "encode cannot be 'ordinal': it must be one of label"),

@@ -77,31 +77,34 @@ fn is_too_large(error: &Error) -> bool {
 }
 
 /// "Bins" and "clusters" are also plain words, so they are matched with their neighbours.
-const SPELLINGS: [(&str, &str); 8] = [
+const SPELLINGS: [(&str, &str); 6] = [
     ("min-share", "min_share"),
     ("min-size", "min_size"),
     ("target-kind", "target_kind"),
     ("max-correlation", "max_correlation"),
-    ("bins cannot be", "n_bins cannot be"),
     ("conflicts with bins", "conflicts with n_bins"),
-    ("clusters cannot be", "n_clusters cannot be"),
     ("lower clusters", "lower n_clusters"),
 ];
 
 /// Text in double quotes is the user's own, and stays as it is.
 fn respell(message: &str) -> String {
-    let respell_part = |(place, part): (usize, &str)| {
-        let spellings = SPELLINGS.iter().filter(|_| place % 2 == 0);
-        spellings.fold(part.to_owned(), |part, (command, python)| part.replace(command, python))
-    };
-    let message = message.split('"').enumerate().map(respell_part).collect::<Vec<_>>().join("\"");
-    let Some((head, tail)) = message.split_once(" conflicts with ") else { return message };
-    match head.rsplit_once("bins ") {
-        Some((place, count)) if place.is_empty() || place.ends_with(": ") => {
-            format!("{place}n_bins {count} conflicts with {tail}")
-        }
-        _ => message,
+    let parts = message.split('"').enumerate();
+    let parts =
+        parts.map(|(place, part)| if place % 2 == 0 { own_words(part) } else { part.into() });
+    parts.collect::<Vec<_>>().join("\"")
+}
+
+fn own_words(part: &str) -> String {
+    let respelled = |part: String, (command, python): &(&str, &str)| part.replace(command, python);
+    let mut part = SPELLINGS.iter().fold(part.to_owned(), respelled);
+    // A refusal opens with its option, after the name of the column if there is one.
+    let start = if part.starts_with(": ") { 2 } else { 0 };
+    if let Some(("bins" | "clusters", rest)) = part[start..].split_once(' ')
+        && (rest.starts_with("cannot be") || rest.contains(" conflicts with "))
+    {
+        part.insert_str(start, "n_");
     }
+    part
 }
 
 pub(crate) fn respell_all(notices: &[String]) -> Vec<String> {
