@@ -87,7 +87,8 @@ fn likely_codes(scale: &Scale, cells: &Cells, notices: &mut Vec<Notice>) {
             let (low, high) =
                 if from_top { (min, cells.max(cell - 1)) } else { (cells.min(cell + 1), max) };
             let gap = if from_top { value - high } else { low - value };
-            let lone_negative = value < -1.0 && low >= 0.0 && gap > 2.0 && high > gap;
+            // A scale such as -5, 0, 5 is no code.
+            let lone_negative = value < 0.0 && low >= 0.0 && high != -value;
             low < high
                 && gap >= 5.0
                 && (gap > 2.0 * (high - low) || lone_negative || all_nines(value))
