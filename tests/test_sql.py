@@ -5,13 +5,12 @@ import sqlite3
 import subprocess
 import sys
 
+import dendrobin as db
 import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-
-import dendrobin as db
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -128,3 +127,11 @@ def test_a_misspelt_column_is_an_error_in_sqlite():
     binner = db.Binner().fit(pd.DataFrame({"x": [1.0, 2.0]}))
     with pytest.raises(sqlite3.OperationalError, match="no such column"):
         encoded_by_sql(binner, "sqlite", {"other": [1.0]})
+
+
+def test_sqlite_reads_numbers_that_were_imported_as_text():
+    binner = db.Binner(cuts={"x": [3, 20]}).fit(pd.DataFrame({"x": [1.0, 5.0]}))
+    connection = sqlite3.connect(":memory:")
+    connection.execute("CREATE TABLE data (x TEXT)")
+    connection.execute("INSERT INTO data VALUES ('3'), ('100'), ('2.5'), (''), ('NA')")
+    assert [row[1] for row in connection.execute(binner.to_sql())] == [1, 2, 0, -1, -1]

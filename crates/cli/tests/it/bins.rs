@@ -105,6 +105,7 @@ fn identifiers_and_dates_are_left_out_unless_named() {
         json!(["age", "income", "debt_ratio", "late_payments", "purpose"])
     );
     let notices = found["notices"].to_string();
+    assert!(notices.contains("late_payments: -9 (242 rows) lies far"), "{notices}");
     assert!(notices.contains("loan_id") && notices.contains("opened"), "{notices}");
     assert_eq!(
         each(&scratch.json("bin loans.csv --columns loan_id")["columns"], "name"),
@@ -170,7 +171,7 @@ fn each_edit_changes_one_column_only() {
     assert!(
         scratch
             .run("sql m.json --table loans")
-            .contains(r#"WHEN t."age" < 30.0 THEN '(-inf, 30)'"#)
+            .contains(r#"WHEN CAST(t."age" AS REAL) < 30.0 THEN '(-inf, 30)'"#)
     );
 }
 

@@ -77,12 +77,19 @@ impl Dialect {
     /// Three of the databases store NaN, and order it above every number.
     pub(super) fn is_missing(self, number: &str) -> String {
         match self {
-            Dialect::Sqlite | Dialect::Mysql => format!("{number} IS NULL"),
+            // Any column can hold text here, and an import leaves its empty cells so.
+            Dialect::Sqlite => format!("{number} IS NULL OR {number} <> CAST({number} AS NUMERIC)"),
+            Dialect::Mysql => format!("{number} IS NULL"),
             Dialect::Duckdb | Dialect::Spark => format!("{number} IS NULL OR isnan({number})"),
             Dialect::Postgres => {
                 format!("{number} IS NULL OR {number} = CAST('NaN' AS double precision)")
             }
         }
+    }
+
+    /// A column as a number. SQLite would compare digits in a column of text letter by letter.
+    pub(super) fn numeric(self, column: &str) -> String {
+        if self == Dialect::Sqlite { format!("CAST({column} AS REAL)") } else { column.to_owned() }
     }
 
     /// A column as text that compares letter for letter, whatever its type and collation.

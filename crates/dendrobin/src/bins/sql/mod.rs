@@ -65,8 +65,9 @@ impl BinModel {
                             let [low, middle, high] =
                                 [ends.low, ends.middle, ends.high].map(|end| dialect.number(end));
                             format!(
-                                "CASE WHEN {} OR {x} <= {middle} THEN {low} ELSE {high} END",
-                                dialect.is_missing(&x)
+                                "CASE WHEN {} OR {} <= {middle} THEN {low} ELSE {high} END",
+                                dialect.is_missing(&x),
+                                dialect.numeric(&x)
                             )
                         }
                         ends => number(ends.map(|ends| ends.low)),
@@ -88,15 +89,16 @@ impl BinColumn {
     /// Tests for missing, then for each special code, then for each regular bin.
     fn case(&self, dialect: Dialect, x: &str, value: &dyn Fn(i32) -> String) -> String {
         let bins = self.bins();
-        let exact = dialect.exact_text(x);
+        let (number, exact) = (dialect.numeric(x), dialect.exact_text(x));
         let specials = bins.specials().iter().map(|special| match &special.code {
-            Code::Number(code) => (format!("{x} = {}", dialect.number(*code)), special.index),
+            Code::Number(code) => (format!("{number} = {}", dialect.number(*code)), special.index),
             Code::Text(code) => (format!("{exact} = {}", dialect.text(code)), special.index),
         });
         let (missing, regular, otherwise): (_, Vec<String>, _) = match bins.rule() {
             Rule::Numbers { cuts, closed } => {
                 let below = if *closed == Closed::Left { "<" } else { "<=" };
-                let tests = cuts.iter().map(|&cut| format!("{x} {below} {}", dialect.number(cut)));
+                let tests =
+                    cuts.iter().map(|&cut| format!("{number} {below} {}", dialect.number(cut)));
                 (dialect.is_missing(x), tests.collect(), cuts.len() as i32)
             }
             Rule::Text { groups } => {
