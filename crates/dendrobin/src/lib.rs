@@ -31,7 +31,6 @@ mod error;
 mod files;
 mod inspect;
 mod model;
-
 mod run;
 mod selection;
 
@@ -41,7 +40,9 @@ pub use bins::{
     BinColumn, BinModel, BinOptions, ColumnDrift, Dataset, Dialect, DriftOptions, DriftReport,
     Edit, Pass, Redundancy, Tallies, bin,
 };
-pub use cluster::{ClusterModel, ClusterOptions, ClusterPass, ClusterTally, Clustered, cluster, cluster_remote};
+pub use cluster::{
+    ClusterModel, ClusterOptions, ClusterPass, ClusterTally, Clustered, cluster, cluster_remote,
+};
 pub use error::{Error, Result};
 pub use files::{stage_document, stage_picture};
 pub use inspect::{Inspection, inspect};

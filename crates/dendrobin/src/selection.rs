@@ -18,8 +18,6 @@ pub struct Selection {
 /// Columns by their place in a [`Source`].
 pub(crate) struct Chosen {
     pub columns: Vec<usize>,
-    /// Identifiers that were left out.
-    pub identifiers: Vec<usize>,
     pub weights: Option<usize>,
     /// What was left out, and why.
     pub notices: Vec<String>,
@@ -58,8 +56,8 @@ impl Selection {
         let dates: Vec<_> =
             columns.iter().copied().filter(|&c| fields[c].kind == Kind::Dates).collect();
         leave_out(&mut columns, &dates, "dates are neither numbers nor categories");
-        let mut identifiers = Vec::new();
         if self.columns.is_none() {
+            let mut identifiers = Vec::new();
             for &column in &columns {
                 if source.is_identifier(column, run.progress)? {
                     identifiers.push(column);
@@ -77,7 +75,7 @@ impl Selection {
             let why = notices.iter().map(|notice| format!("; {notice}")).collect::<String>();
             return Err(Error::Data(format!("no column is left to work on{why}")));
         }
-        Ok(Chosen { columns, identifiers, weights, notices })
+        Ok(Chosen { columns, weights, notices })
     }
 }
 

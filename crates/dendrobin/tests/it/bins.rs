@@ -1,6 +1,7 @@
 use dendrobin::binning::{Code, Encoding, Method, Options, Prebins};
 use dendrobin::{
-    BinModel, BinOptions, Column, Dataset, Dialect, Pass, ReadOptions, Result, Run, Source, Table, Tallies, Values, bin,
+    BinModel, BinOptions, Column, Dataset, Dialect, Pass, ReadOptions, Result, Run, Source, Table,
+    Tallies, Values, bin,
 };
 use rand::prelude::*;
 
@@ -17,16 +18,28 @@ fn awkward_columns() -> Vec<Column<'static>> {
     };
     vec![
         column("clump", &|s, noise| if noise < 0.9 { 1e9 + s * 1e-3 } else { noise * 1e10 }),
-        column("ties", &|s, noise| if noise < 0.1 { f64::NAN } else if noise < 0.2 { -9.0 } else { (s * 9.0 + noise).floor() }),
+        column("ties", &|s, noise| {
+            if noise < 0.1 {
+                f64::NAN
+            } else if noise < 0.2 {
+                -9.0
+            } else {
+                (s * 9.0 + noise).floor()
+            }
+        }),
         column("y", &|s, noise| if noise < 0.01 { f64::NAN } else { f64::from(noise < s) }),
         column("amount", &|s, noise| 1e6 + s * 10.0 + noise),
         column("w", &|_, noise| 0.1 + noise),
-        Column::new("kind", Values::text(signal.iter().map(|s| Some(format!("k{}", (s * s * 30.0) as u8))))),
+        Column::new(
+            "kind",
+            Values::text(signal.iter().map(|s| Some(format!("k{}", (s * s * 30.0) as u8)))),
+        ),
     ]
 }
 
 fn source_of<'a>(columns: &'a [Column], rows: std::ops::Range<usize>) -> Source<'a> {
-    let part = columns.iter().map(|column| Column::new(&column.name, column.values.slice(rows.clone())));
+    let part =
+        columns.iter().map(|column| Column::new(&column.name, column.values.slice(rows.clone())));
     Table::new(part.collect()).unwrap().into()
 }
 
@@ -63,7 +76,11 @@ fn partitions_and_tiny_blocks_of_a_file_give_the_bins_of_memory() {
     let partitions = Partitions { schema: source_of(&columns, 0..0), parts };
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("rows.csv");
-    whole.write(&path, &[], &[], run.progress, |_| Result::<_>::Ok(Vec::new())).unwrap().commit().unwrap();
+    whole
+        .write(&path, &[], &[], run.progress, |_| Result::<_>::Ok(Vec::new()))
+        .unwrap()
+        .commit()
+        .unwrap();
     let tiny = ReadOptions { memory: Some(0), block_bytes: Some(5000), ..ReadOptions::default() };
     let file = dendrobin::open(&path, &tiny, &run).unwrap();
     // A fit streams a file that it cannot hold a copy of.
@@ -82,7 +99,11 @@ fn partitions_and_tiny_blocks_of_a_file_give_the_bins_of_memory() {
         let mut options = BinOptions { target: target.map(String::from), ..BinOptions::default() };
         options.selection.columns = Some(["clump", "ties", "kind"].map(String::from).into());
         options.selection.weights = weights.map(String::from);
-        options.each = Options { method: Some(method), special: vec![Code::Number(-9.0)], ..Options::default() };
+        options.each = Options {
+            method: Some(method),
+            special: vec![Code::Number(-9.0)],
+            ..Options::default()
+        };
         options.each.extras.medians = true;
         options.max_correlation = (target == Some("y")).then_some(0.5);
         let expected = bin(&whole, &options, &run).unwrap().json();
@@ -107,11 +128,22 @@ fn distinct_values_beyond_the_memory_are_refused_and_prebins_still_work() {
 #[test]
 fn a_redundant_column_has_the_plain_correlation_of_the_transformed_values() {
     let (source, run) = (example("loans.csv"), Run::default());
-    let options = BinOptions { target: Some("default".into()), max_correlation: Some(0.4), ..BinOptions::default() };
+    let options = BinOptions {
+        target: Some("default".into()),
+        max_correlation: Some(0.4),
+        ..BinOptions::default()
+    };
     let model = bin(&source, &options, &run).unwrap();
     let woe = model.transform(&source, Encoding::Woe, &run).unwrap().value;
     let centred = |name: &str| {
-        let values = woe.columns().iter().find(|column| column.name == name).unwrap().values.as_numbers().unwrap();
+        let values = woe
+            .columns()
+            .iter()
+            .find(|column| column.name == name)
+            .unwrap()
+            .values
+            .as_numbers()
+            .unwrap();
         let mean = values.iter().sum::<f64>() / values.len() as f64;
         values.iter().map(|x| x - mean).collect::<Vec<_>>()
     };
@@ -119,14 +151,20 @@ fn a_redundant_column_has_the_plain_correlation_of_the_transformed_values() {
     let (income, amount) = (centred("income_woe"), centred("amount_woe"));
     let expected = dot(&income, &amount) / (dot(&income, &income) * dot(&amount, &amount)).sqrt();
 
-    let marked: Vec<_> = model.columns().iter().filter_map(|column| Some((column.name(), column.redundancy()?))).collect();
+    let marked: Vec<_> = model
+        .columns()
+        .iter()
+        .filter_map(|column| Some((column.name(), column.redundancy()?)))
+        .collect();
     let [("amount", found)] = marked[..] else { panic!("{marked:?}") };
     assert_eq!(found.with, "income");
     assert!((found.correlation - expected).abs() < 1e-4, "{found:?} against {expected}");
 }
 
 fn text_model(column: &str, category: &str) -> BinModel {
-    let source = Source::from(Table::new(vec![Column::new(column, Values::text([Some(category)]))]).unwrap());
+    let source = Source::from(
+        Table::new(vec![Column::new(column, Values::text([Some(category)]))]).unwrap(),
+    );
     bin(&source, &BinOptions::default(), &Run::default()).unwrap()
 }
 

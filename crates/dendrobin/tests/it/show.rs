@@ -2,15 +2,9 @@
 
 use dendrobin::binning::{Closed, Code, Extras, Method, Options, Prebins, ZeroCounts};
 use dendrobin::render::{self, Cell};
-use dendrobin::{
-    BinModel, BinOptions, Column, DriftOptions, Edit, Model, ReadOptions, Run, Source, Table, bin,
-    open,
-};
+use dendrobin::{BinModel, BinOptions, Column, DriftOptions, Edit, Model, Run, Source, Table, bin};
 
-fn example(name: &str) -> Source<'static> {
-    let path = format!("{}/../../examples/{name}", env!("CARGO_MANIFEST_DIR"));
-    open(path, &ReadOptions::default(), &Run::default()).unwrap()
-}
+use crate::example;
 
 fn source(columns: &[(&str, &[f64])]) -> Source<'static> {
     Table::new(columns.iter().map(|(name, values)| Column::new(*name, values.to_vec())).collect())
