@@ -1,5 +1,6 @@
 """The Rust engine (crates/python). Methods that return a pair with a list of str give notices."""
 
+from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeAlias, TypeGuard, final
 
 import numpy as np
@@ -11,6 +12,7 @@ from ._show import Path
 _Options: TypeAlias = dict[str, Any]
 _Table: TypeAlias = list[tuple[str, list[Any]]]
 _Indexes: TypeAlias = NDArray[np.signedinteger[Any]]
+_Ask: TypeAlias = Callable[[bytes, list[str]], list[bytes]]
 
 VERSION: str
 
@@ -29,6 +31,23 @@ def linkage(
     weights: Floats | None,
     limits: Limits,
 ) -> Floats: ...
+def fit_remote_bins(columns: Columns, options: _Options, limits: Limits, ask: _Ask) -> BinModel: ...
+def fit_remote_clusters(
+    columns: Columns, options: _Options, limits: Limits, ask: _Ask
+) -> Clustered: ...
+def tally_bins(request: bytes, blocks: Iterable[Columns], limits: Limits, /) -> bytes: ...
+def tally_clusters(request: bytes, blocks: Iterable[Columns], limits: Limits, /) -> bytes: ...
+def find_column(names: list[str], name: str) -> str: ...
+def count_classes(model: BinModel) -> int: ...
+def names_identifier(name: str, limits: Limits) -> bool: ...
+def spark_expressions(model: BinModel, encode: str) -> list[tuple[str, str]]: ...
+def drift_of_counts(
+    model: BinModel,
+    groups: tuple[list[int], list[int], list[int], list[float], bool],
+    keys: Columns,
+    names: tuple[str | None, str | None],
+    limits: Limits,
+) -> tuple[DriftReport, list[str]]: ...
 
 @final
 class Limits:

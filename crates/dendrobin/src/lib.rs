@@ -37,7 +37,7 @@ mod selection;
 pub use {binning, clusters, hierarchy, render, table};
 
 pub use bins::{
-    BinColumn, BinModel, BinOptions, ColumnDrift, Dataset, Dialect, DriftOptions, DriftReport,
+    BinColumn, BinModel, BinOptions, ColumnDrift, Counted, Dataset, Dialect, DriftOptions, DriftReport,
     Edit, Pass, Redundancy, Tallies, bin,
 };
 pub use cluster::{

@@ -9,6 +9,7 @@ mod error;
 mod options;
 mod run;
 mod show;
+mod spark;
 mod tree;
 
 use std::ffi::OsString;
@@ -43,6 +44,10 @@ mod _engine {
         command, load,
         run::Limits,
         show::{Document, Picture},
+        spark::{
+            count_classes, drift_of_counts, find_column, fit_remote_bins, fit_remote_clusters,
+            names_identifier, spark_expressions, tally_bins, tally_clusters,
+        },
         tree::{Tree, knows_metric, linkage},
     };
 

@@ -11,7 +11,7 @@ mod redundancy;
 mod show;
 mod sql;
 
-pub use drift::{ColumnDrift, DriftOptions, DriftReport};
+pub use drift::{ColumnDrift, Counted, DriftOptions, DriftReport};
 pub use edit::Edit;
 pub use fit::{BinOptions, bin};
 pub use model::{BinColumn, BinModel};

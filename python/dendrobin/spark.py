@@ -1,0 +1,424 @@
+"""Bins and clusters for Spark data frames, classic or Connect.
+
+A fit is a few passes of `mapInArrow`. Each task returns one tally, which the engine merges, so the
+result is that of a local fit. Bins are applied and counted by Spark's own expressions.
+
+Workers import this module, so it loads neither pandas nor scikit-learn.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+
+import numpy as np
+
+try:
+    import pyarrow as pa
+    from pyspark.sql import Column, DataFrame
+    from pyspark.sql import functions as F
+    from pyspark.sql import types as T
+except ModuleNotFoundError as missing:
+    raise ModuleNotFoundError(
+        f"dendrobin.spark needs {missing.name}: pip install 'dendrobin[spark]'", name=missing.name
+    ) from missing
+
+from . import _columns, _engine
+from ._errors import warn
+
+if TYPE_CHECKING:
+    from ._binner import Binner
+    from ._clusterer import Clusterer
+    from ._drift import Drift
+
+__all__ = ["drift", "fit", "transform"]
+
+_Estimator = TypeVar("_Estimator", "Binner", "Clusterer")
+_Kind = Literal["numbers", "text", "dates"]
+_Tally = Callable[[bytes, Iterable[_columns.Columns], _engine.Limits], bytes]
+
+#: Spark's batches are joined up to this many cells, since each block costs a merge of tallies.
+_BLOCK_CELLS = 1 << 21
+#: A column of dates spelled as text has this many values in as many months as a report can have.
+_MOST_PERIOD_VALUES = 1001 * 31
+_NO_DATE = int(np.iinfo(np.int32).min)
+
+
+def fit(
+    estimator: _Estimator,
+    df: DataFrame,
+    target: str | None = None,
+    weights: str | None = None,
+    *,
+    tasks: int = 64,
+) -> _Estimator:
+    """Fit a `Binner`, or a `Clusterer` with `summarize`, and return it.
+
+    `target` and `weights` name columns of `df`, which is read a few times: cache it if it is costly
+    or random. A pass runs as at most `tasks` tasks, and the driver receives a tally from each.
+    """
+    from ._estimator import drop_excluded
+
+    is_binner = _is_binner(estimator)
+    if not isinstance(tasks, int) or tasks < 1:
+        raise ValueError(f"tasks cannot be {tasks!r}: it must be a whole number above 0")
+    if target is not None and not is_binner:
+        raise ValueError("a Clusterer takes no target: name that column in exclude")
+    frame, limits = _Frame(df), estimator._limits()
+    options = estimator._options(frame.names) | {"weights": frame.find(weights, "weights")}
+    if is_binner:
+        options["target"] = frame.find(target, "target")
+    roles = [options.get(role) for role in ("target", "weights", "label")]
+    names = drop_excluded(options, frame.names, roles)
+    if options["columns"] is not None:
+        named = {*map(frame.find, options["columns"]), *roles}
+        names = [name for name in names if name in named or frame.kind(name) is not None]
+    measures = not is_binner and options["metric"] != "gower"
+    reads = {name: frame.read(name, measures or name == options["weights"]) for name in names}
+
+    others = [name for name in names if name not in roles and options["columns"] is None]
+    columns = _stand_in(reads, _identifiers(frame, others, limits))
+    tally = _engine.tally_bins if is_binner else _engine.tally_clusters
+    job: Any = _engine.fit_remote_bins if is_binner else _engine.fit_remote_clusters
+    with _without_row_numbers():
+        model = job(columns, options, limits, partial(_ask, frame, reads, tally, tasks))
+    warn(estimator._adopt(model, frame.names).notices_)
+    return estimator
+
+
+def transform(model: "Binner | Clusterer", df: DataFrame) -> DataFrame:
+    """The columns of `df`, then a `Binner`'s encoded columns or a `Clusterer`'s `cluster`.
+
+    Bins are plain Spark expressions. Clusters need dendrobin on the workers.
+    """
+    _is_binner(model)
+    fitted = model._fitted
+    frame = _Frame(df)
+    if not isinstance(fitted, _engine.BinModel):
+        return _with_clusters(fitted, frame)
+    expressions = dict(_engine.spark_expressions(fitted, model.get_params()["encode"]))
+    names = _unused(frame.names, expressions)
+    source = frame.as_fitted(fitted)
+    new = [F.expr(sql).alias(name) for name, sql in zip(names, expressions.values(), strict=True)]
+    result = source.select("*", *new)
+    return result if source is df else result.toDF(*frame.names, *names)
+
+
+def drift(
+    model: "Binner", df: DataFrame, by: str | None = None, weights: str | None = None
+) -> "Drift":
+    """What `model.drift` finds in the rows of `df`, from one aggregation of their bin indexes.
+
+    `by` names the column of periods, whose dates are taken by month. The model's target and weights
+    are used if `df` has them, and `weights` can name another column.
+    """
+    from ._drift import Drift
+
+    if not _is_binner(model):
+        raise ValueError("drift compares bins, so it needs a Binner")
+    fitted, frame = model._fitted, _Frame(df)
+    target, fitted_weights = (frame.present(name) for name in fitted.roles())
+    by, weights = frame.find(by, "by"), frame.find(weights, "weights") or fitted_weights
+    groups = _count(fitted, frame, target, weights, by)
+
+    sums = [groups[name].to_pylist() for name in ("column", "index", "rows", "weight")]
+    fractional = any(groups["fractional"].to_pylist())
+    target = None if target is None else f"{by or ''} target"
+    keys = [(" ", _columns.read_column(groups["rows"], "rows"))] + [
+        (name, _columns.read_column(groups[key], key))
+        for name, key in ((target, "target"), (by, "period"))
+        if name is not None
+    ]
+    with _without_row_numbers():
+        report, notices = _engine.drift_of_counts(
+            fitted,
+            (sums[0], sums[1], sums[2], sums[3], fractional),
+            keys,
+            (target, by),
+            model._limits(),
+        )
+    warn(notices)
+    return Drift(report, "pandas")
+
+
+class _Read(NamedTuple):
+    """A column as the engine takes it."""
+
+    kind: _Kind
+    values: Column
+
+
+class _Frame:
+    """A data frame whose columns go by place, since Spark parses names and ignores their case."""
+
+    def __init__(self, df: DataFrame) -> None:
+        if not isinstance(df, DataFrame):
+            raise TypeError(f"df must be a Spark DataFrame, not {type(df).__name__}")
+        self.df, self.schema = df, df.schema
+        self.names = self.schema.names
+        self.types = {field.name: field.dataType for field in self.schema}
+        if len(self.types) < len(self.names):
+            name, _ = Counter(self.names).most_common(1)[0]
+            raise ValueError(f"df has more than one column named {name!r}: rename them")
+        self.places = {name: f"c{place}" for place, name in enumerate(self.names)}
+        self.plain = df.toDF(*self.places.values())
+
+    def find(self, name: str | None, argument: str = "columns") -> str | None:
+        if name is not None and not isinstance(name, str):
+            raise TypeError(f"{argument} must be the name of a column, not {type(name).__name__}")
+        return name if name is None or name in self.types else _engine.find_column(self.names, name)
+
+    def present(self, name: str | None) -> str | None:
+        try:
+            return self.find(name)
+        except ValueError:
+            return None
+
+    def kind(self, name: str) -> _Kind | None:
+        match self.types[name]:
+            case T.NumericType() | T.NullType():
+                return "numbers"
+            case T.StringType() | T.CharType() | T.VarcharType() | T.BooleanType():
+                return "text"
+            case T.DateType() | T.TimestampType() | T.TimestampNTZType():
+                return "dates"
+        return None
+
+    def read(self, name: str, measured: bool = False) -> _Read:
+        """Booleans are 0 and 1 if they are `measured`, and otherwise text."""
+        kind, values = self.kind(name), F.col(self.places[name])
+        if kind is None:
+            raise TypeError(
+                f"column {name!r} is of type {self.types[name].simpleString()}, which holds "
+                "neither numbers nor categories: cast it, or name it in exclude"
+            )
+        if kind == "numbers" or (measured and isinstance(self.types[name], T.BooleanType)):
+            return _Read("numbers", values.cast("double"))
+        if kind == "text":
+            return _Read(kind, values.cast("string"))
+        return _Read(kind, F.coalesce(F.unix_date(values.cast("date")), F.lit(_NO_DATE)))
+
+    def as_fitted(self, model: _engine.BinModel) -> DataFrame:
+        """The frame with the model's columns under the model's names, if their types suit it."""
+        numeric, renamed = dict(model.cuts()), {}
+        for name in model.names():
+            found = self.find(name) or name
+            own = self.types[found]
+            # Spark spells 1.0 otherwise than a category does, and 1 alike.
+            is_text = self.kind(found) == "text" or isinstance(own, T.IntegralType | T.NullType)
+            if not (self.kind(found) == "numbers" if name in numeric else is_text):
+                held, cast = ("numbers", "double") if name in numeric else ("text", "string")
+                raise ValueError(
+                    f"column {found!r} is of type {own.simpleString()}, but its bins are for "
+                    f"{held}: cast it to {cast}"
+                )
+            renamed[found] = name
+        names = [renamed.get(name, name) for name in self.names]
+        return self.df if names == self.names else self.df.toDF(*names)
+
+
+def _is_binner(estimator: object) -> bool:
+    from . import Binner, Clusterer
+
+    if not isinstance(estimator, Binner | Clusterer):
+        raise TypeError(f"expected a Binner or a Clusterer, not {type(estimator).__name__}")
+    return isinstance(estimator, Binner)
+
+
+@contextmanager
+def _without_row_numbers() -> Iterator[None]:
+    """The engine numbers the rows of a block, which would not help to find one in a data frame."""
+    try:
+        yield
+    except ValueError as error:
+        message = re.sub(r'("[^"]*")|\brow \d+', lambda found: found[1] or "a row", str(error))
+        if message == str(error):
+            raise
+        raise ValueError(message) from None
+
+
+def _identifiers(frame: _Frame, names: list[str], limits: _engine.Limits) -> set[str]:
+    """The columns that are named like identifiers and hold a different whole number in each row."""
+    numeric = (name for name in names if frame.kind(name) == "numbers")
+    suspects = [name for name in numeric if _engine.names_identifier(name, limits)]
+    if not suspects:
+        return set()
+    whole = [
+        F.when(frame.read(name).values % 1 == 0, F.col(frame.places[name])) for name in suspects
+    ]
+    rows, *distinct = frame.plain.select(F.count("*"), *map(F.count_distinct, whole)).collect()[0]
+    return {name for name, count in zip(suspects, distinct, strict=True) if 1 < count == rows}
+
+
+def _stand_in(reads: dict[str, _Read], identifiers: set[str]) -> _columns.Columns:
+    """A table with the frame's columns, and only enough rows to show which are identifiers."""
+    rows = 2 if identifiers else 0
+    blank: dict[_Kind, _columns.Column] = {
+        "numbers": np.full(rows, np.nan),
+        "text": (np.full(rows, -1).astype(np.uint32), []),
+        "dates": np.full(rows, _NO_DATE, np.int32),
+    }
+    return [
+        (name, np.array([1.0, 2.0]) if name in identifiers else blank[read.kind])
+        for name, read in reads.items()
+    ]
+
+
+def _ask(
+    frame: _Frame,
+    reads: dict[str, _Read],
+    tally: _Tally,
+    tasks: int,
+    request: bytes,
+    names: list[str],
+) -> list[bytes]:
+    """One pass. Tallies are the job's result, so Spark keeps one from each task, retried or not."""
+    rows = frame.plain.select(*(reads[name].values.alias(frame.places[name]) for name in names))
+    work = partial(_answer, tally, request, names)
+    answers = rows.coalesce(tasks).mapInArrow(work, _ANSWER).collect()
+    if not answers:
+        raise ValueError("df has no rows, but a fit needs some")
+    for answer, is_error in answers:
+        if is_error:
+            raise ValueError(answer.decode())
+    return [bytes(answer) for answer, _ in answers]
+
+
+_ANSWER = T.StructType().add("answer", T.BinaryType()).add("is_error", T.ByteType())
+
+
+def _answer(
+    tally: _Tally, request: bytes, names: list[str], batches: Iterable[Any]
+) -> Iterator[Any]:
+    """A task's tally, if it has rows. A refusal is a result too, which Spark will not retry."""
+    blocks = _blocks(batches)
+    if (first := next(blocks, None)) is None:
+        return
+    tables = (_engine_columns(names, block.columns) for block in chain([first], blocks))
+    try:
+        answer, is_error = tally(request, tables, _engine.Limits(1, None)), False
+    except ValueError as error:
+        answer, is_error = str(error).encode(), True
+    ends = pa.py_buffer(np.array([0, len(answer)], np.int32))
+    binary = pa.Array.from_buffers(pa.binary(), 1, [None, ends, pa.py_buffer(answer)])
+    yield pa.RecordBatch.from_arrays([binary, _arrow(np.array([is_error], np.int8))], _ANSWER.names)
+
+
+def _blocks(batches: Iterable[Any]) -> Iterator[Any]:
+    held, cells = [], 0
+    for batch in batches:
+        held.append(batch)
+        cells += batch.num_rows * batch.num_columns
+        if cells >= _BLOCK_CELLS:
+            yield pa.Table.from_batches(held)
+            held, cells = [], 0
+    if cells:
+        yield pa.Table.from_batches(held)
+
+
+def _engine_columns(names: list[str], arrays: list[Any]) -> _columns.Columns:
+    """The type alone decides a column's kind, so that every block agrees on it."""
+
+    def convert(array: Any) -> Any:
+        if pa.types.is_floating(array.type) or pa.types.is_integer(array.type):
+            return np.require(array.to_numpy(), requirements="CA")
+        coded = array.dictionary_encode().combine_chunks()
+        codes = np.nan_to_num(coded.indices.to_numpy(zero_copy_only=False), nan=-1)
+        return codes.astype(np.int32).view(np.uint32), coded.dictionary.to_pylist()
+
+    return [(name, convert(array)) for name, array in zip(names, arrays, strict=True)]
+
+
+def _arrow(values: Any) -> Any:
+    """`pa.array` would import pandas."""
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
+
+
+def _unused(taken: list[str], wanted: Iterable[str]) -> list[str]:
+    """Names that differ, in more than case, from those taken and from each other."""
+    seen, names = {name.lower() for name in taken}, []
+    for stem in wanted:
+        name, suffix = stem, 1
+        while name.lower() in seen:
+            suffix += 1
+            name = f"{stem}_{suffix}"
+        if name != stem:
+            warn([f'there already is a column "{stem}", so the new one is named "{name}"'])
+        seen.add(name.lower())
+        names.append(name)
+    return names
+
+
+def _with_clusters(model: _engine.Clustered, frame: _Frame) -> DataFrame:
+    measures = model.arguments()["metric"] != "gower"
+    reads = {name: frame.read(frame.find(name) or name, measures) for name in model.names()}
+    # Assigning no rows raises now what would otherwise fail each task, and gives the notices.
+    warn(model.predict(_stand_in(reads, set()), _engine.Limits(1, None))[1])
+    used = [read.values.alias(f"used{place}") for place, read in enumerate(reads.values())]
+    schema = T.StructType([*frame.plain.schema, T.StructField("cluster", T.IntegerType())])
+    assigned = frame.plain.select("*", *used).mapInArrow(partial(_assign, model), schema)
+    return assigned.toDF(*frame.names, *_unused(frame.names, ["cluster"]))
+
+
+def _assign(model: _engine.Clustered, batches: Iterable[Any]) -> Iterator[Any]:
+    """Each batch ends with the model's columns, whose place the clusters take."""
+    names = model.names()
+    for batch in batches:
+        kept = batch.num_columns - len(names)
+        columns = _engine_columns(names, pa.Table.from_batches([batch]).columns[kept:])
+        with _without_row_numbers():
+            labels, _ = model.predict(columns, _engine.Limits(1, None))
+        yield batch.select(range(kept)).append_column("cluster", _arrow(labels.astype(np.int32)))
+
+
+def _count(
+    model: _engine.BinModel, frame: _Frame, target: str | None, weights: str | None, by: str | None
+) -> Any:
+    """An Arrow table of the rows in each column's bins, by period, class and sign of the weight."""
+    indexes = [F.expr(sql) for _, sql in _engine.spark_expressions(model, "index")]
+    source = frame.as_fitted(model)
+    source = source.select("*", F.array(*indexes)).toDF(*frame.places.values(), "indexes")
+
+    def key(name: str | None) -> Column:
+        if name is None:
+            return F.lit(0)
+        (kind, values), own = frame.read(name), F.col(frame.places[name])
+        if kind == "dates":
+            return F.trunc(own.cast("date"), "month") if name == by else own.cast("date")
+        return F.when(~F.isnan(values), values) if kind == "numbers" else values
+
+    if weights is not None and frame.read(weights, True).kind != "numbers":
+        raise ValueError(f"the weights in column {weights!r} must be numbers")
+    weight = F.lit(1.0) if weights is None else frame.read(weights, True).values
+    rows = source.select(
+        F.posexplode("indexes").alias("column", "index"),
+        key(by).alias("period"),
+        key(target).alias("y"),
+        F.coalesce(weight, F.lit(np.nan)).alias("w"),
+    )
+    y, w, classes = F.col("y"), F.col("w"), _engine.count_classes(model)
+    is_averaged = classes == 0 and target is not None and frame.kind(target) == "numbers"
+    mean = F.coalesce(F.try_divide(F.sum(w * y), F.sum(w)), F.min(y))
+    groups = rows.groupBy(
+        "column", "index", "period", (y.isNull() if is_averaged else y).alias("class"), F.signum(w)
+    ).agg(
+        F.count("*").alias("rows"),
+        F.when(F.min(w) < 0, F.min(w)).otherwise(F.sum(w)).alias("weight"),
+        F.bool_or(w % 1 != 0).alias("fractional"),
+        *([mean.alias("target")] if is_averaged else []),
+    )
+    # More groups than this mean more periods or classes than the engine accepts.
+    bins = sum(len(lookup) for lookup in model.lookups("index"))
+    most = min(bins * (classes + 2) * 2 * (_MOST_PERIOD_VALUES if by else 1), 2**31 - 2)
+    groups = groups if is_averaged else groups.withColumnRenamed("class", "target")
+    table = groups.limit(most + 1).toArrow()
+    if table.num_rows > most:
+        raise ValueError(
+            "df has too many periods or classes: give `by` dates or coarser values, and the "
+            "target the classes that it was fitted with"
+        )
+    return table
