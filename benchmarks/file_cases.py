@@ -11,7 +11,7 @@ import numpy as np
 from bin_cases import same_bins
 from case import Case, Timed
 
-COMMAND = Path(__file__).parents[1] / "target" / "release" / "dendrobin"
+COMMAND = Path(sys.executable).with_name("dendrobin")
 
 POLARS_SCRIPT = """
 import sys, polars as pl
@@ -51,7 +51,7 @@ def process(arguments):
             last = written.select(pl.last()).head(100_000).collect().to_series().to_numpy()
             return Timed(seconds, last, int(peak.read_text()) * 1024 / 1e6)
 
-        return call
+        return warmed(call)
 
     return side
 
@@ -83,7 +83,7 @@ def spark_frame(shape):
 
 
 def warmed(call):
-    """Spark's first call starts workers and compiles, on either side."""
+    """A first call, on either side, pays for fresh page cache or for Spark's workers."""
     call()
     return call
 
