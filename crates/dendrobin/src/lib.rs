@@ -37,8 +37,8 @@ mod selection;
 pub use {binning, clusters, hierarchy, render, table};
 
 pub use bins::{
-    BinColumn, BinModel, BinOptions, ColumnDrift, Counted, Dataset, Dialect, DriftOptions, DriftReport,
-    Edit, Pass, Redundancy, Tallies, bin,
+    BinColumn, BinModel, BinOptions, ColumnDrift, Counted, Dataset, Dialect, DriftOptions,
+    DriftReport, Edit, Pass, Redundancy, Tallies, bin,
 };
 pub use cluster::{
     ClusterModel, ClusterOptions, ClusterPass, ClusterTally, Clustered, cluster, cluster_remote,

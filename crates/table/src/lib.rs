@@ -32,6 +32,7 @@ mod cache;
 mod delimited;
 mod error;
 mod input;
+mod joined;
 pub mod limits;
 mod memory;
 mod names;

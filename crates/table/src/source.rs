@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
+use rayon::prelude::*;
+
 use crate::cache::Cache;
+use crate::joined::Joined;
 use crate::memory::Memory;
 use crate::parallel::Meter;
 use crate::reader::{Form, Opened, Reader};
@@ -13,6 +16,10 @@ use crate::{
     Column, Error, Field, Kind, Layout, Notice, Place, Progress, ReadOptions, Result, Table, Values,
 };
 use crate::{input, names, parallel};
+
+/// The rows that [`Source::scan_joined`] aims for in a block, and the bytes that one may take.
+const JOINED_ROWS: usize = 1 << 15;
+const JOINED_BYTES: usize = 1 << 26;
 
 /// Some consecutive rows of the columns that were asked for, in the order and kinds that were asked for.
 #[derive(Clone, Copy, Debug)]
@@ -160,6 +167,50 @@ impl<'a> Source<'a> {
         let mut accumulators = accumulators.into_iter();
         let mut all = accumulators.next().unwrap_or_else(init);
         accumulators.for_each(|other| merge(&mut all, other));
+        Ok(all)
+    }
+
+    /// As [`Source::scan`], for a `fold` that costs much for each block, however short. A wide file
+    /// has short blocks, which are joined here as far as the budget allows. So a block's rows need
+    /// not be consecutive, and its `first_row` is only that of the first.
+    pub fn scan_joined<A: Send, E: From<Error> + Send>(
+        &self,
+        wanted: &[(usize, Kind)],
+        progress: Progress,
+        init: impl Fn() -> A + Sync,
+        fold: impl Fn(&mut A, Block) -> Result<(), E> + Sync,
+        mut merge: impl FnMut(&mut A, A),
+    ) -> Result<A, E> {
+        if self.segments() <= 1 {
+            return self.scan(wanted, progress, init, fold, merge);
+        }
+        let bytes = (self.cache.memory / 4 / rayon::current_num_threads()).min(JOINED_BYTES);
+        let goal = (bytes / 8 / wanted.len().max(1)).min(JOINED_ROWS);
+        let add = |(accumulator, joined): &mut (A, Joined), block: Block| {
+            if 2 * block.rows >= goal {
+                return fold(accumulator, block);
+            }
+            joined.push(block, goal);
+            match joined.rows + block.rows > goal {
+                true => joined.drain(|block| fold(accumulator, block)),
+                false => Ok(()),
+            }
+        };
+        let mut parts = Vec::new();
+        let first = self.scan(
+            wanted,
+            progress,
+            || (init(), Joined::default()),
+            add,
+            |_, more| parts.push(more),
+        )?;
+        parts.push(first);
+        let finish = |(mut accumulator, mut joined): (A, Joined)| {
+            joined.drain(|block| fold(&mut accumulator, block)).map(|()| accumulator)
+        };
+        let mut parts = parts.into_par_iter().map(finish).collect::<Result<Vec<A>, E>>()?;
+        let mut all = parts.pop().unwrap_or_else(init);
+        parts.into_iter().for_each(|other| merge(&mut all, other));
         Ok(all)
     }
 

@@ -68,30 +68,37 @@ impl Values<'static> {
         rows: usize,
         blocks: impl Iterator<Item = Values<'b>>,
     ) -> Self {
-        let mut all = match kind {
+        let (mut all, mut dictionary) = (Values::with_capacity(kind, rows), Interner::default());
+        blocks.for_each(|block| all.append(&block, &mut dictionary));
+        all.named(dictionary)
+    }
+
+    pub(crate) fn with_capacity(kind: Kind, rows: usize) -> Self {
+        match kind {
             Kind::Numbers => Vec::with_capacity(rows).into(),
             _ => Values::missing(kind, 0),
-        };
-        let mut dictionary = Interner::default();
-        for block in blocks {
-            match (&mut all, block) {
-                (Values::Numbers(all), Values::Numbers(more)) => {
-                    all.to_mut().extend_from_slice(&more)
-                }
-                (Values::Dates(all), Values::Dates(more)) => all.to_mut().extend_from_slice(&more),
-                (Values::Text { codes: all, .. }, Values::Text { codes, names }) => {
-                    let renumbered: Vec<u32> =
-                        names.iter().map(|name| dictionary.code(name)).collect();
-                    all.to_mut().extend(
-                        codes.iter().map(|&c| renumbered.get(c as usize).map_or(MISSING, |&c| c)),
-                    );
-                }
-                _ => unreachable!("every block is read as the kind that was asked for"),
-            }
         }
-        match all {
+    }
+
+    /// Adds rows of the same kind. Text gets its codes from `dictionary`, and its names from [`Values::named`].
+    pub(crate) fn append(&mut self, block: &Values, dictionary: &mut Interner) {
+        match (self, block) {
+            (Values::Numbers(all), Values::Numbers(more)) => all.to_mut().extend_from_slice(more),
+            (Values::Dates(all), Values::Dates(more)) => all.to_mut().extend_from_slice(more),
+            (Values::Text { codes: all, .. }, Values::Text { codes, names }) => {
+                let renumbered: Vec<u32> = names.iter().map(|name| dictionary.code(name)).collect();
+                all.to_mut().extend(
+                    codes.iter().map(|&c| renumbered.get(c as usize).map_or(MISSING, |&c| c)),
+                );
+            }
+            _ => unreachable!("every block is read as the kind that was asked for"),
+        }
+    }
+
+    pub(crate) fn named(self, dictionary: Interner) -> Self {
+        match self {
             Values::Text { codes, .. } => dictionary.finish(codes.into_owned()),
-            all => all,
+            other => other,
         }
     }
 }

@@ -149,13 +149,13 @@ impl Pass {
                 merged = self.merge(all, more);
             }
         };
-        let tallies = source.scan(
-            &wanted,
-            run.progress,
-            || self.empty(),
-            |all, block| self.add(all, block),
-            merge,
-        )?;
+        let (empty, add) =
+            (|| self.empty(), |all: &mut Tallies, block: Block| self.add(all, block));
+        let tallies = match self.ask {
+            // Its errors name rows.
+            Ask::Survey => source.scan(&wanted, run.progress, empty, add, merge)?,
+            _ => source.scan_joined(&wanted, run.progress, empty, add, merge)?,
+        };
         merged.map(|()| tallies)
     }
 

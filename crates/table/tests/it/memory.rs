@@ -92,3 +92,32 @@ fn only_what_does_not_fit_is_read_again() {
     assert_eq!(cells(&kept, 0), ["1"]);
     assert!(matches!(column(&streamed, 0, Numbers), Err(Error::Changed { .. })));
 }
+
+#[test]
+fn joined_blocks_hold_each_row_once_with_its_own_cells() {
+    let text: String = (0..5000).map(|row| format!("{row},k{}\n", row % 7)).collect();
+    let threads = rayon::current_num_threads();
+    for (memory, most_blocks) in
+        [(None, threads), (Some(1 << 18), 4 * threads), (Some(0), usize::MAX)]
+    {
+        let options =
+            dendrobin_table::ReadOptions { memory, block_bytes: Some(50), ..Default::default() };
+        let source = crate::read_with(format!("n,kind\n{text}"), &options).unwrap();
+        let keep = |blocks: &mut Vec<Vec<String>>, block: dendrobin_table::Block| {
+            let cell = |column: usize, row| block.columns[column].label(row).unwrap();
+            blocks.push(
+                (0..block.rows).map(|row| format!("{},{}", cell(0, row), cell(1, row))).collect(),
+            );
+            Ok::<_, Error>(())
+        };
+        let wanted = [(0, Kind::Numbers), (1, Kind::Text)];
+        let blocks = source
+            .scan_joined(&wanted, &silent, Vec::new, keep, |all, more| all.extend(more))
+            .unwrap();
+        assert!(blocks.len() <= most_blocks, "{} blocks", blocks.len());
+        let (mut found, mut expected) = (blocks.concat(), Vec::from_iter(text.lines()));
+        found.sort();
+        expected.sort();
+        assert_eq!(found, expected);
+    }
+}
