@@ -41,10 +41,11 @@ _Kind = Literal["numbers", "text", "dates"]
 _Tally = Callable[[bytes, Iterable[_columns.Columns], _engine.Limits], bytes]
 
 #: Spark's batches are joined up to this many cells, since each block costs a merge of tallies.
-_BLOCK_CELLS = 1 << 21
+_BLOCK_CELLS = 1 << 19
 #: A column of dates spelled as text has this many values in as many months as a report can have.
 _MOST_PERIOD_VALUES = 1001 * 31
 _NO_DATE = int(np.iinfo(np.int32).min)
+_ANSWER = T.StructType().add("answer", T.BinaryType()).add("is_error", T.ByteType())
 
 
 def fit(
@@ -60,18 +61,22 @@ def fit(
     `target` and `weights` name columns of `df`, which is read a few times: cache it if it is costly
     or random. A pass runs as at most `tasks` tasks, and the driver receives a tally from each.
     """
+    from ._binner import Binner
     from ._estimator import drop_excluded
 
-    is_binner = _is_binner(estimator)
+    is_binner = isinstance(_checked(estimator), Binner)
     if not isinstance(tasks, int) or tasks < 1:
         raise ValueError(f"tasks cannot be {tasks!r}: it must be a whole number above 0")
     if target is not None and not is_binner:
         raise ValueError("a Clusterer takes no target: name that column in exclude")
-    frame, limits = _Frame(df), estimator._limits()
-    options = estimator._options(frame.names) | {"weights": frame.find(weights, "weights")}
+    frame: _Frame = _Frame(df)
+    limits = estimator._limits()
+    options: dict[str, Any] = estimator._options(frame.names) | {
+        "weights": frame.find(weights, "weights")
+    }
     if is_binner:
         options["target"] = frame.find(target, "target")
-    roles = [options.get(role) for role in ("target", "weights", "label")]
+    roles: list[str | None] = [options.get(role) for role in ("target", "weights", "label")]
     names = drop_excluded(options, frame.names, roles)
     if options["columns"] is not None:
         named = {*map(frame.find, options["columns"]), *roles}
@@ -94,15 +99,16 @@ def transform(model: "Binner | Clusterer", df: DataFrame) -> DataFrame:
 
     Bins are plain Spark expressions. Clusters need dendrobin on the workers.
     """
-    _is_binner(model)
-    fitted = model._fitted
-    frame = _Frame(df)
+    fitted, frame = _checked(model)._fitted, _Frame(df)
     if not isinstance(fitted, _engine.BinModel):
         return _with_clusters(fitted, frame)
     expressions = dict(_engine.spark_expressions(fitted, model.get_params()["encode"]))
     names = _unused(frame.names, expressions)
     source = frame.as_fitted(fitted)
-    new = [F.expr(sql).alias(name) for name, sql in zip(names, expressions.values(), strict=True)]
+    new = [
+        F.expr(_unsubstituted(sql)).alias(name)
+        for name, sql in zip(names, expressions.values(), strict=True)
+    ]
     result = source.select("*", *new)
     return result if source is df else result.toDF(*frame.names, *names)
 
@@ -117,31 +123,28 @@ def drift(
     """
     from ._drift import Drift
 
-    if not _is_binner(model):
-        raise ValueError("drift compares bins, so it needs a Binner")
-    fitted, frame = model._fitted, _Frame(df)
+    fitted, frame = _checked(model)._fitted, _Frame(df)
+    if not isinstance(fitted, _engine.BinModel):
+        raise TypeError("drift compares bins, so it needs a Binner")
     target, fitted_weights = (frame.present(name) for name in fitted.roles())
     by, weights = frame.find(by, "by"), frame.find(weights, "weights") or fitted_weights
     groups = _count(fitted, frame, target, weights, by)
 
     sums = [groups[name].to_pylist() for name in ("column", "index", "rows", "weight")]
     fractional = any(groups["fractional"].to_pylist())
-    target = None if target is None else f"{by or ''} target"
-    keys = [(" ", _columns.read_column(groups["rows"], "rows"))] + [
-        (name, _columns.read_column(groups[key], key))
-        for name, key in ((target, "target"), (by, "period"))
-        if name is not None
-    ]
+    period = by or "period"
+    names = {"target": f"{period} target", "period": period}
+    keys = [(name, _columns.read_column(groups[key], key)) for key, name in names.items()]
     with _without_row_numbers():
         report, notices = _engine.drift_of_counts(
             fitted,
             (sums[0], sums[1], sums[2], sums[3], fractional),
             keys,
-            (target, by),
+            (None if target is None else names["target"], by),
             model._limits(),
         )
     warn(notices)
-    return Drift(report, "pandas")
+    return Drift(report, model._library)
 
 
 class _Read(NamedTuple):
@@ -199,7 +202,7 @@ class _Frame:
             return _Read("numbers", values.cast("double"))
         if kind == "text":
             return _Read(kind, values.cast("string"))
-        return _Read(kind, F.coalesce(F.unix_date(values.cast("date")), F.lit(_NO_DATE)))
+        return _Read(kind, F.unix_date(values.cast("date")))
 
     def as_fitted(self, model: _engine.BinModel) -> DataFrame:
         """The frame with the model's columns under the model's names, if their types suit it."""
@@ -215,17 +218,22 @@ class _Frame:
                     f"column {found!r} is of type {own.simpleString()}, but its bins are for "
                     f"{held}: cast it to {cast}"
                 )
-            renamed[found] = name
+            renamed[found] = _unsubstituted(name)
         names = [renamed.get(name, name) for name in self.names]
         return self.df if names == self.names else self.df.toDF(*names)
 
 
-def _is_binner(estimator: object) -> bool:
+def _checked(estimator: "Binner | Clusterer") -> "Binner | Clusterer":
     from . import Binner, Clusterer
 
     if not isinstance(estimator, Binner | Clusterer):
         raise TypeError(f"expected a Binner or a Clusterer, not {type(estimator).__name__}")
-    return isinstance(estimator, Binner)
+    return estimator
+
+
+def _unsubstituted(sql: str) -> str:
+    """Spark replaces `${x}` before it parses. The engine escapes it in text, but a name cannot."""
+    return sql.replace("${", "$_{")
 
 
 @contextmanager
@@ -287,9 +295,6 @@ def _ask(
     return [bytes(answer) for answer, _ in answers]
 
 
-_ANSWER = T.StructType().add("answer", T.BinaryType()).add("is_error", T.ByteType())
-
-
 def _answer(
     tally: _Tally, request: bytes, names: list[str], batches: Iterable[Any]
 ) -> Iterator[Any]:
@@ -313,23 +318,35 @@ def _blocks(batches: Iterable[Any]) -> Iterator[Any]:
         held.append(batch)
         cells += batch.num_rows * batch.num_columns
         if cells >= _BLOCK_CELLS:
-            yield pa.Table.from_batches(held)
+            yield from pa.Table.from_batches(held).combine_chunks().to_batches()
             held, cells = [], 0
     if cells:
-        yield pa.Table.from_batches(held)
+        yield from pa.Table.from_batches(held).combine_chunks().to_batches()
 
 
 def _engine_columns(names: list[str], arrays: list[Any]) -> _columns.Columns:
     """The type alone decides a column's kind, so that every block agrees on it."""
 
     def convert(array: Any) -> Any:
-        if pa.types.is_floating(array.type) or pa.types.is_integer(array.type):
-            return np.require(array.to_numpy(), requirements="CA")
-        coded = array.dictionary_encode().combine_chunks()
-        codes = np.nan_to_num(coded.indices.to_numpy(zero_copy_only=False), nan=-1)
-        return codes.astype(np.int32).view(np.uint32), coded.dictionary.to_pylist()
+        if pa.types.is_floating(array.type):
+            return _numpy(array, np.float64, np.nan)
+        if pa.types.is_integer(array.type):
+            return _numpy(array, np.int32, _NO_DATE)
+        coded = array.dictionary_encode()
+        return _numpy(coded.indices, np.int32, -1).view(np.uint32), coded.dictionary.to_pylist()
 
     return [(name, convert(array)) for name, array in zip(names, arrays, strict=True)]
+
+
+def _numpy(array: Any, kind: Any, missing: float) -> Any:
+    """`array.to_numpy` would import pandas."""
+    valid, data = array.buffers()
+    rows = slice(array.offset, array.offset + len(array))
+    values = np.frombuffer(data, kind, rows.stop)[rows]
+    if not array.null_count:
+        return np.require(values, requirements="A")
+    is_valid = np.unpackbits(np.frombuffer(valid, np.uint8), bitorder="little")[rows]
+    return np.where(is_valid, values, kind(missing))
 
 
 def _arrow(values: Any) -> Any:
@@ -367,9 +384,9 @@ def _with_clusters(model: _engine.Clustered, frame: _Frame) -> DataFrame:
 def _assign(model: _engine.Clustered, batches: Iterable[Any]) -> Iterator[Any]:
     """Each batch ends with the model's columns, whose place the clusters take."""
     names = model.names()
-    for batch in batches:
+    for batch in _blocks(batches):
         kept = batch.num_columns - len(names)
-        columns = _engine_columns(names, pa.Table.from_batches([batch]).columns[kept:])
+        columns = _engine_columns(names, batch.columns[kept:])
         with _without_row_numbers():
             labels, _ = model.predict(columns, _engine.Limits(1, None))
         yield batch.select(range(kept)).append_column("cluster", _arrow(labels.astype(np.int32)))
@@ -379,7 +396,7 @@ def _count(
     model: _engine.BinModel, frame: _Frame, target: str | None, weights: str | None, by: str | None
 ) -> Any:
     """An Arrow table of the rows in each column's bins, by period, class and sign of the weight."""
-    indexes = [F.expr(sql) for _, sql in _engine.spark_expressions(model, "index")]
+    indexes = [F.expr(_unsubstituted(sql)) for _, sql in _engine.spark_expressions(model, "index")]
     source = frame.as_fitted(model)
     source = source.select("*", F.array(*indexes)).toDF(*frame.places.values(), "indexes")
 
@@ -402,7 +419,8 @@ def _count(
     )
     y, w, classes = F.col("y"), F.col("w"), _engine.count_classes(model)
     is_averaged = classes == 0 and target is not None and frame.kind(target) == "numbers"
-    mean = F.coalesce(F.try_divide(F.sum(w * y), F.sum(w)), F.min(y))
+    # Infinities of both signs must not cancel into a missing target.
+    mean = F.coalesce(F.nanvl(F.try_divide(F.sum(w * y), F.sum(w)), F.max(y)), F.max(y))
     groups = rows.groupBy(
         "column", "index", "period", (y.isNull() if is_averaged else y).alias("class"), F.signum(w)
     ).agg(

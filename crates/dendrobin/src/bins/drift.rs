@@ -1,14 +1,18 @@
 //! Compares new rows with the fitted ones, overall and by period.
 
+mod counted;
+
 use std::collections::HashMap;
 
-use binning::{Code, Drift, Fit, Options, Rule, Survey, Target};
+use binning::{Drift, Fit, Options, Target};
 use table::{Block, Kind};
 
+pub use counted::Counted;
+
+use super::BinModel;
 use super::pass::{Fits, Pass, Read, Roles, Tallies, lend};
-use super::{BinColumn, BinModel};
 use crate::selection::reading_notices;
-use crate::{Column, Error, Result, Run, Source, Table, Values};
+use crate::{Error, Result, Run, Source, Values};
 
 /// More periods than this mean that `by` names the wrong column.
 const MOST_PERIODS: usize = 1000;
@@ -50,29 +54,6 @@ pub struct ColumnDrift {
     pub periods: Vec<Drift>,
 }
 
-/// Rows that a database has put in their bins and counted. Each list has an entry for each group of
-/// rows, and every row is in one group for each of the model's columns.
-#[derive(Debug)]
-pub struct Counted<'a> {
-    /// The place of the group's column in the model.
-    pub columns: Vec<usize>,
-    /// The index of its bin.
-    pub indexes: Vec<i32>,
-    /// Its number of rows.
-    pub rows: Vec<u64>,
-    /// The sum of their weights. Rows of weight 0 are in groups of their own.
-    pub weights: Vec<f64>,
-    /// Whether any row's weight is not a whole number.
-    pub fractional: bool,
-    /// A row for each group, with the columns named below.
-    pub keys: &'a Source<'a>,
-    /// The column of each group's class, or of the weighted mean of a numeric target. Rows with no
-    /// target are in groups of their own.
-    pub target: Option<String>,
-    /// The column of each group's period.
-    pub by: Option<String>,
-}
-
 #[derive(Default)]
 struct Compared {
     periods: Vec<String>,
@@ -97,94 +78,6 @@ impl BinModel {
             })?;
         let by = by.map(|column| source.fields()[column].name.clone());
         Ok(DriftReport { rows: source.rows() as u64, by, periods, columns, notices })
-    }
-
-    /// [`BinModel::drift`] from counts. The report's tables have no means or ranges of the columns,
-    /// and of a numeric target's variance they know only the part between the groups.
-    pub fn drift_of_counts(&self, counted: &Counted, run: &Run) -> Result<DriftReport> {
-        let Counted { columns, indexes, rows, weights, keys, .. } = counted;
-        let mut groups = vec![Vec::new(); self.columns.len()];
-        let lengths = [columns.len(), indexes.len(), rows.len(), weights.len()];
-        if lengths != [keys.rows(); 4] || columns.iter().any(|&column| column >= groups.len()) {
-            return Err(Error::Data("the counts do not fit each other or the model".into()));
-        }
-        columns.iter().enumerate().for_each(|(group, &column)| groups[column].push(group));
-        let key = |name: &String| -> Result<Table> {
-            let column = keys.find(name)?;
-            Ok(keys.load(&[(column, keys.fields()[column].kind)], run.progress)?)
-        };
-        let [target, by] = [&counted.target, &counted.by].map(|name| name.as_ref().map(key));
-        let (target, by, mut notices) = (target.transpose()?, by.transpose()?, Vec::new());
-        let by = by.as_ref().map(|table| table.columns()[0].values.by_month());
-        let target = target.as_ref().map(|table| &table.columns()[0].values);
-        let Compared { periods, columns, .. } = with_and_without(target, &mut notices, |target| {
-            let mut all = Compared::default();
-            for (column, groups) in self.columns.iter().zip(&groups) {
-                let alone = self.only(&column.name)?;
-                let mut one = alone.compare_groups(counted, groups, target, by.as_ref(), run)?;
-                all.columns.append(&mut one.columns);
-                all = Compared { columns: all.columns, ..one };
-            }
-            Ok(all)
-        })?;
-        let rows = groups[0].iter().map(|&group| rows[group]).sum();
-        Ok(DriftReport { rows, by: counted.by.clone(), periods, columns, notices })
-    }
-
-    /// For a model of one column. Each group stands as one heavy row in its bin.
-    fn compare_groups(
-        &self,
-        counted: &Counted,
-        groups: &[usize],
-        target: Option<&Values>,
-        by: Option<&Values>,
-        run: &Run,
-    ) -> Result<Compared> {
-        let column = &self.columns[0];
-        let indexes: Vec<i32> = groups.iter().map(|&group| counted.indexes[group]).collect();
-        let weighs = |group: usize| counted.weights[group] > 0.0;
-        let each = |value: &dyn Fn(usize) -> f64| Vec::from_iter(groups.iter().map(|&g| value(g)));
-        let weights = each(&|group| counted.weights[group]);
-        let rows = each(&|group| if weighs(group) { counted.rows[group] as f64 } else { 0.0 });
-        let picked = |values: Option<_>| values.map_or(rows[..].into(), |v| pick(v, groups));
-        let values = [
-            column.stand_ins(&indexes)?,
-            weights.into(),
-            rows[..].into(),
-            picked(target),
-            picked(by),
-        ];
-        let names = [column.name.clone()]
-            .into_iter()
-            .chain(["weights", "rows", "target"].map(|role| format!("{} {role}", column.name)))
-            .chain(
-                counted
-                    .by
-                    .clone()
-                    .filter(|by| *by != column.name)
-                    .or(Some(format!("{} by", column.name))),
-            );
-        let table =
-            names.zip(&values).map(|(name, all)| Column::new(name, all.slice(0..all.len())));
-        let source = &Source::from(Table::new(table.collect())?);
-
-        let lacks_target = |group: &usize| target.is_some_and(|all| all.label(*group).is_none());
-        let compare = |weights: usize, rescaled: bool| {
-            let roles = Roles::new(source, target.and(Some(3)), Some(weights));
-            let mut survey = roles.survey(source, run)?.unwrap_or_default();
-            let counting = || groups.iter().filter(|&group| weighs(*group) && !lacks_target(group));
-            if rescaled && let Some(&first) = counting().next() {
-                // Weights are rescaled by their mean over the rows, not over the groups.
-                let others = counting().map(|&group| counted.rows[group].saturating_sub(1)).sum();
-                let one = target.map(|target| target.slice(first..first + 1));
-                add_weightless(&mut survey, one.as_ref().map(lend), others)?;
-            }
-            self.compare(source, &roles, &survey.resolve_as(&self.outcome)?, by.and(Some(4)), run)
-        };
-        let mut compared = compare(1, counted.fractional)?;
-        compared.columns[0].take_rows(&compare(2, false)?.columns[0]);
-        let unlabelled = groups.iter().filter(|group| lacks_target(group));
-        Ok(Compared { without_target: unlabelled.map(|&g| counted.rows[g]).sum(), ..compared })
     }
 
     fn compare(
@@ -263,81 +156,12 @@ fn with_and_without<T>(
     }
 }
 
-/// Adds `rows` rows of next to no weight, by doubling.
-fn add_weightless(survey: &mut Survey, target: Option<binning::Values>, rows: u64) -> Result<()> {
-    let mut power = Survey::default();
-    power.add(target, Some(&[f64::MIN_POSITIVE]), 0)?;
-    for bit in 0..u64::BITS - rows.leading_zeros() {
-        if rows >> bit & 1 == 1 {
-            survey.merge(power.clone())?;
-        }
-        power.merge(power.clone())?;
-    }
-    Ok(())
-}
-
-impl BinColumn {
-    /// For each index, a value that gets it.
-    fn stand_ins(&self, indexes: &[i32]) -> Result<Values<'static>> {
-        let (bins, members) = (self.bins(), self.members());
-        let member = |index: i32| match usize::try_from(index) {
-            Ok(bin) => members.bins.get(bin).cloned().flatten(),
-            Err(_) => None,
-        };
-        let is_special = |code: Code| bins.specials().iter().any(|special| special.code == code);
-        let values = if let Rule::Text { groups } = bins.rule() {
-            let mut unseen = groups.iter().flatten().max().cloned().unwrap_or_default() + "?";
-            while is_special(Code::Text(unseen.clone())) {
-                unseen.push('?');
-            }
-            Values::text(indexes.iter().map(|&index| match member(index) {
-                Some(Code::Text(name)) => Some(name),
-                _ => (index == binning::UNSEEN).then(|| unseen.clone()),
-            }))
-        } else {
-            let number = |&index: &i32| {
-                let start = match member(index) {
-                    Some(Code::Number(number)) => number,
-                    _ => 0.0,
-                };
-                // The middle of a bin can be a special code.
-                let gets = |&x: &f64| {
-                    let assigned = bins.assign(binning::Values::Numbers(&[x]));
-                    assigned.is_ok_and(|(found, _)| found.get(0) == index)
-                };
-                [start, start.next_up(), start.next_down()]
-                    .into_iter()
-                    .find(gets)
-                    .unwrap_or(f64::NAN)
-            };
-            indexes.iter().map(number).collect::<Vec<_>>().into()
-        };
-        let (found, _) = bins.assign(lend(&values)).map_err(Error::in_column(&self.name))?;
-        match found.map(|index| index) == indexes {
-            true => Ok(values),
-            false => Err(Error::Data(format!("the counts name a bin that {:?} lacks", self.name))),
-        }
-    }
-}
-
 impl ColumnDrift {
     fn beside<'a>(
         &'a mut self,
         other: &'a Self,
     ) -> impl Iterator<Item = (&'a mut Drift, &'a Drift)> {
         self.periods.iter_mut().zip(&other.periods).chain([(&mut self.overall, &other.overall)])
-    }
-
-    /// Takes the rows from a count in which each group weighed its number of rows.
-    fn take_rows(&mut self, by_rows: &ColumnDrift) {
-        for (drift, by_rows) in self.beside(by_rows) {
-            let rows = |index| by_rows.table.bin(index).map_or(0, |bin| bin.weight as u64);
-            drift.bins.iter_mut().for_each(|bin| bin.rows = rows(bin.index));
-            for bin in &mut drift.table.bins {
-                (bin.rows, bin.mean, bin.min, bin.max) = (rows(bin.index), None, None, None);
-            }
-            drift.table.rows = drift.table.bins.iter().map(|bin| bin.rows).sum();
-        }
     }
 
     fn take_woe(&mut self, labelled: &ColumnDrift) {
