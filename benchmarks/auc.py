@@ -30,7 +30,7 @@ def theirs(train, y, test):
 
 def cross_validate(encode, table, y):
     scores = []
-    for fit, held in RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=0).split(
+    for fit, held in RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=2027).split(
         table, y
     ):
         train, test = encode(table.iloc[fit], y[fit], table.iloc[held])
