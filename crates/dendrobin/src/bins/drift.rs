@@ -211,8 +211,8 @@ fn by_period(
         Ok(())
     };
     let mut others = Vec::new();
-    let mut periods =
-        source.scan(&wanted, run.progress, Periods::new, add, |_, more| others.extend(more))?;
+    let mut periods = source
+        .scan_joined(&wanted, run.progress, Periods::new, add, |_, more| others.extend(more))?;
     for (period, more) in others {
         pass.merge(periods.entry(period).or_insert_with(|| pass.empty()), more)?;
     }
