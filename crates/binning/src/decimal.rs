@@ -93,5 +93,29 @@ pub(crate) fn shortest(allowed: RangeInclusive<f64>, aim: f64) -> f64 {
 
 /// The shortest cut between two neighbouring values, nearest their middle.
 pub(crate) fn separate(left: f64, right: f64, closed: Closed) -> f64 {
-    shortest(separating(left, right, closed), between(left, right, 1, 2))
+    let allowed = separating(left, right, closed);
+    let cut = shortest(allowed.clone(), between(left, right, 1, 2));
+    // 0.5 and 1 have one significant digit each, but 1 is shorter, and so is 0.1 than 0.05.
+    let (figures, exponent) = digits(cut);
+    let shorter = number(figures.signum(), exponent + 1);
+    if exponent < 0 && figures.abs() < 10 && allowed.contains(&shorter) { shorter } else { cut }
+}
+
+/// The edges of at most about `bars` bars that cover a range. Their width is 1, 2 or 5 times a power
+/// of ten, so that each spans equally many whole or rounded numbers.
+pub(crate) fn round_edges((min, max): (f64, f64), bars: usize) -> Vec<f64> {
+    let least = max / bars as f64 - min / bars as f64;
+    if !least.is_normal() {
+        return vec![min, max];
+    }
+    let exponent = digits(least).1 + digits(least).0.ilog10() as i32;
+    let step = [1, 2, 5].into_iter().find(|&step| number(step, exponent) >= least).unwrap_or(10);
+    let first = (min / number(step, exponent)).floor() as i128 - 1;
+    let multiples = (first..first + bars as i128 + 4).map(|i| number(i * step, exponent));
+    let mut edges: Vec<f64> = multiples.filter(|edge| edge.is_finite()).collect();
+    edges.dedup();
+    let start = edges.iter().rfind(|&&edge| edge <= min).unwrap_or(&min);
+    let end = edges.iter().find(|&&edge| edge > max).unwrap_or(&max);
+    let inner = edges.iter().filter(|&&edge| min < edge && edge <= max && edge < *end);
+    [start].into_iter().chain(inner).chain([end]).copied().collect()
 }

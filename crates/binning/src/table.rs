@@ -68,7 +68,7 @@ pub struct Bin {
 /// The weight of the finite regular values in bars of one width.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Histogram {
-    /// The bars' edges, from the least value to the greatest: one more than there are bars.
+    /// The bars' edges, which cover the values: one more than there are bars.
     pub edges: Vec<f64>,
     /// Each bar's weight.
     pub weights: Vec<f64>,

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Bins, Code, Error, Histogram, Method, PrebinMethod, Progress, Rule, Steps,
     counts::{Counts, add, runs},
-    diagnose,
+    decimal, diagnose,
     groups::{Cells, Extent},
     ladder::Ladder,
     methods::{Placement, frequency, width},
@@ -21,7 +21,7 @@ use crate::{
     tally::{Outline, ZonePlan, Zones},
 };
 
-const HISTOGRAM_BARS: usize = 60;
+const HISTOGRAM_BARS: usize = 80;
 
 /// What the passes so far have found.
 #[derive(Clone, Debug, Default)]
@@ -119,9 +119,9 @@ impl Known {
         let bars = self
             .range
             .filter(|_| job.extras.histogram)
-            .map(|range| width::place(range, HISTOGRAM_BARS, crate::Closed::Left).cuts);
+            .map(|range| decimal::round_edges(range, HISTOGRAM_BARS));
         let mut edges = given_edges(job);
-        edges.extend(bars.iter().flatten());
+        edges.extend(bars.iter().flat_map(|bars| inner(bars)));
         if let Some((placement, plan)) = placement
             .as_ref()
             .zip(job.plan())
@@ -169,12 +169,12 @@ impl Known {
                 .map(|cell| job.scale.layout.weight(cell))
                 .collect::<Vec<_>>()
         };
-        binned.table.histogram = bars.zip(self.range).and_then(|(bars, (min, max))| {
-            let weights = weights(&cells.starts(bars.iter().copied())?)
+        binned.table.histogram = bars.and_then(|edges| {
+            let weights = weights(&cells.starts(inner(&edges))?)
                 .into_iter()
                 .map(|weight| job.scale.rows(weight))
                 .collect();
-            Some(Histogram { edges: [&[min], &bars[..], &[max]].concat(), weights })
+            Some(Histogram { edges, weights })
         });
         if let Some(plan) = job.plan() {
             diagnose::numbers(plan, &job.scale, cells, &starts, &counts, &mut notices);
@@ -204,6 +204,11 @@ impl Known {
         self.unfinished = Some((fitted, weights));
         job.ask(zone_ask(job, Some(ladder), &rungs, &[], false))
     }
+}
+
+/// The edges that lie between two bars.
+fn inner(edges: &[f64]) -> impl Iterator<Item = f64> {
+    edges[1..edges.len() - 1].iter().copied()
 }
 
 fn new_bins(job: &Job, plan: &Plan, cuts: Vec<f64>) -> Bins {

@@ -203,5 +203,5 @@ fn labels_that_do_not_fit_are_dropped_with_a_notice() {
         fitted.notices,
         [Notice::LabelsUnused { labels: 3, bins: 2 }, Notice::FewerBins { asked: 3, bins: 2 }]
     );
-    assert_eq!(labels(&fitted.binned), ["(-inf, 0.5)", "[0.5, inf)"]);
+    assert_eq!(labels(&fitted.binned), ["(-inf, 1)", "[1, inf)"]);
 }

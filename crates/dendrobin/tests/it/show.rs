@@ -334,3 +334,14 @@ fn drift_marks_floored_bins_and_follows_the_periods() {
     assert_eq!(values(&drift.by_period("x").unwrap(), "bin 1"), [0.0, 1.0]);
     assert_shows(&drift.picture().svg(), &["fitted", "2024", "2025"]);
 }
+
+#[test]
+fn evenly_spread_values_have_a_flat_histogram() {
+    for (count, divisor) in [(72, 1.0), (130, 1.0), (1000, 1.0), (70, 10.0), (1000, 1e-300)] {
+        let x: Vec<f64> = (0..count).map(|i| f64::from(i) / divisor).collect();
+        let model = fit(&source(&[("x", &x)]), None, Options::default());
+        let bars = &model.columns()[0].table().histogram.as_ref().unwrap().weights;
+        assert_eq!(bars.iter().sum::<f64>(), f64::from(count));
+        assert!(divisor < 1.0 || bars.iter().all(|&bar| bar == bars[0]), "{count}: {bars:?}");
+    }
+}
