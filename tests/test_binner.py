@@ -1,7 +1,9 @@
 """`Binner`: the worked examples, each option and each method."""
 
 import json
+import sqlite3
 import warnings
+from contextlib import closing
 
 import dendrobin as db
 import numpy as np
@@ -260,3 +262,29 @@ def test_booleans_in_any_spelling():
     assert binner.transform(words)[:, 0].tolist() == [false, true, -2]
     assert binner.transform([[0], [1]])[:, 0].tolist() == [false, true]
     assert db.Binner().fit([["true"], ["unsure"]]).transform([["True"]]).tolist() == [[-2]]
+
+
+def test_encodings_by_column_agree_in_transform_the_saved_model_and_sql(tmp_path):
+    X = pd.DataFrame({"a": [1.0, 2, 3, 9] * 9, "b": list("ppqq") * 9, "c": [1, 1, 5, 8] * 9})
+    X["d"], y = X["a"], [0, 0, 1, 1] * 9
+    encode = {"a": "median", "b": "onehot", "c": "woe"}
+    binner = db.Binner("equal-frequency", 2, encode=encode).fit(X, y)
+    found = binner.transform(X)
+    assert list(found) == ["a_median", "b_p", "b_q", "c_woe", "d_bin"]
+    assert found.iloc[2].tolist() == pytest.approx([6, 0, 1, -np.log(37), 1])
+    assert binner.inverse_transform(found).iloc[2].tolist() == [6, "q", 6.5, 6]
+    binner.save(tmp_path / "m.json")
+    assert db.load(tmp_path / "m.json").transform(X).equals(found)
+    with closing(sqlite3.connect(":memory:")) as database:
+        X.to_sql("data", database, index=False)
+        assert [list(row[4:]) for row in database.execute(binner.to_sql())] == found.values.tolist()
+    for encode, words in [({"e": "woe"}, "not binned"), ({"b": "mean"}, "numeric column")]:
+        with pytest.raises(ValueError, match=words):
+            db.Binner(encode=encode).fit(X, y)
+
+
+def test_labels_rename_the_bins_of_an_edit():
+    X = {"age": [20, 30, 40, 50]}
+    binner = db.Binner(n_bins=2).fit(X).edit("age", X, cuts=[25, 45])
+    assert binner.edit("age", X, labels=list("abc")).table()["bin"].tolist() == list("abc")
+    assert binner.cuts_["age"].tolist() == [25, 45]

@@ -30,7 +30,7 @@ _SMOOTHING = ("mean", "median", "boundary")
 class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[misc]
     """Group each column's values into bins, with or without a target.
 
-    Each parameter from `method` to `trend` may be a dict by column. Columns that it does not name
+    Each parameter from `method` to `encode` may be a dict by column. Columns that it does not name
     take the default.
 
     Parameters
@@ -48,7 +48,7 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
     special : list, optional
         Codes, such as -9, that each get a bin of their own.
     prebins : int or "all", optional
-        The starting bins: 100 for ChiMerge, 50 for optimal, all for MDLP and k-means.
+        The starting bins: 100 for ChiMerge, 200 for optimal, all for MDLP and k-means.
     prebin_method : {"equal-frequency", "equal-width"}
     alpha : float, optional
         Neighbouring bins must differ at this level. ChiMerge takes 0.05 unless `n_bins` is given.
@@ -62,6 +62,7 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
         What `transform` gives. Missing values have the index -1, unseen categories -2.
     sparse_output : bool, optional
         Whether one-hot output is a sparse matrix. By default it is, unless it would be a frame.
+        Encodings by column are always dense.
     target_kind : {"classes", "numeric"}, optional
         By default, text or up to 20 distinct whole numbers are classes.
     event : optional
@@ -110,7 +111,7 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
         zero_counts: ByColumn[str] = "keep",
         min_share: ByColumn[float | None] = None,
         trend: ByColumn[str | None] = None,
-        encode: str = "index",
+        encode: ByColumn[str] = "index",
         sparse_output: bool | None = None,
         target_kind: str | None = None,
         event: str | float | None = None,
@@ -169,17 +170,15 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
             rows.names, rows.raw = encoded, [by_name[name] for name in encoded]
         elif rows.is_named or len(rows.names) != len(encoded):
             raise ValueError(f"X must have the {len(encoded)} columns of get_feature_names_out()")
-        columns: list[NDArray[Any]]
-        if self.encode in _SMOOTHING:
-            columns = [read_numbers(*pair) for pair in zip(rows.raw, rows.names, strict=True)]
-        else:
-            indexes, text = _encodings.decoded(model, self.encode, rows), self.groups_
-            columns = [
-                np.array(members, object if name in text else float)[column]
-                for name, members, column in zip(
-                    model.names(), model.members(), indexes, strict=True
-                )
-            ]
+        columns: list[NDArray[Any]] = []
+        raw, text = zip(rows.raw, rows.names, strict=True), self.groups_
+        for part, encode in self._parts():
+            if encode in _SMOOTHING:
+                columns += [read_numbers(*next(raw)) for _ in part.names()]
+                continue
+            indexes = _encodings.decoded(part, encode, raw)
+            for name, members, column in zip(part.names(), part.members(), indexes, strict=True):
+                columns.append(np.array(members, object if name in text else float)[column])
         if rows.library == "numpy":
             return stacked(columns)
         return to_frame(rows.library, model.names(), columns, rows.index)
@@ -187,7 +186,7 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The names of the encoded columns: age_bin, age_woe, or for one-hot age_[25, 40)."""
         model = self._fitted
-        names = model.encoded_names(self.encode)
+        names = model.encoded_names(self._encode(self._names))
         given = self._names if input_features is None else [str(name) for name in input_features]
         if len(given) != self.n_features_in_:
             raise ValueError(
@@ -244,8 +243,9 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
 
         Bins go by the index in their table. `cuts` sets the cuts, `merge` makes one bin of two,
         `move` maps categories to bins, and `join` maps "missing" or special codes to bins. Any
-        parameter from `method` to `trend` first fits the column again. The changes are made in
-        this order, and a failure changes nothing. A later `fit` starts afresh.
+        parameter from `method` to `trend` first fits the column again, but for `labels`, which
+        name the bins last. The changes are made in this order, and a failure changes nothing. A
+        later `fit` starts afresh.
 
         >>> X = {"age": [20, 30, 40, 50]}
         >>> Binner(n_bins=2).fit(X).edit("age", X, cuts=[25, 45]).table()["rows"].tolist()
@@ -286,7 +286,7 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
 
         The dialects are sqlite, duckdb, postgres, mysql and spark.
         """
-        return self._fitted.sql(dialect, table, self.encode)
+        return self._fitted.sql(dialect, table, self._encode(self._names))
 
     def plot(self, column: str | int | None = None) -> Picture:
         """The chart of one column, or of each."""
@@ -302,12 +302,12 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
 
     def save(self, path: Path) -> None:
         """Write the model file, which `load` and the command read."""
-        self._fitted.save(path, self.encode)
+        self._fitted.save(path, self._encode(self._names))
 
     def _options(self, names: Sequence[str]) -> dict[str, Any]:
         """The parameters for the engine, but for "target" and "weights", given X's columns."""
-        options = self._selection(names)
-        for name in ("encode", "target_kind", "event", "max_correlation"):
+        options = self._selection(names) | {"encode": self._encode(names)}
+        for name in ("target_kind", "event", "max_correlation"):
             options[name] = getattr(self, name)
         by_column: dict[str, dict[str, Any]] = {}
         for name in _BY_COLUMN:
@@ -318,6 +318,18 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
             for column, own in zip(named(list(value), names), value.values(), strict=True):
                 by_column.setdefault(column, {})[name] = own
         return options | {"by_column": list(by_column.items())}
+
+    def _encode(self, names: Sequence[str]) -> str | dict[str, str]:
+        if not isinstance(self.encode, Mapping):
+            return self.encode
+        return dict(zip(named(list(self.encode), names), self.encode.values(), strict=True))
+
+    def _parts(self) -> list[tuple[_engine.BinModel, str]]:
+        """The model with its encoding, or the model of each column with its own."""
+        model, encode = self._fitted, self._encode(self._names)
+        if not isinstance(encode, dict):
+            return [(model, encode)]
+        return list(zip(map(model.only, model.names()), model.encodings(encode), strict=True))
 
     def _fit(self, rows: Rows, y: Any, sample_weight: Any) -> Columns:
         options = self._options(rows.names)
@@ -331,25 +343,29 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
         return columns
 
     def _encoded(self, rows: Rows, columns: Columns) -> Any:
-        model, encode = self._model, self.encode
         chosen = getattr(self, "_sklearn_output_config", {}).get("transform")
         chosen = chosen or get_config()["transform_output"]
         library = rows.library if chosen == "default" else chosen
+        wants_sparse = self.sparse_output or (self.sparse_output is None and library == "numpy")
         values: Any
-        if encode in ("index", "label", "onehot"):
-            values, notices = model.assign(columns, self._limits())
-        else:
-            values, notices = model.numbers(columns, encode, self._limits())
-        warn(notices)
-        if encode == "label":
-            values = list(_encodings.labelled(model, values))
-        elif encode == "onehot":
-            if self.sparse_output or (self.sparse_output is None and library == "numpy"):
+        encoded: list[Any] = []
+        for model, encode in self._parts():
+            if encode in ("index", "label", "onehot"):
+                values, notices = model.assign(columns, self._limits())
+            else:
+                values, notices = model.numbers(columns, encode, self._limits())
+            warn(notices)
+            if self.encode == "onehot" and wants_sparse:
                 return _encodings.sparse_onehot(model, values)
-            values = _encodings.dense_onehot(model, values)
+            if encode == "label":
+                values = _encodings.labelled(model, values)
+            elif encode == "onehot":
+                values = _encodings.dense_onehot(model, values)
+            encoded += values
         if library == "numpy":
-            return stacked(values)
-        return to_frame(library, model.encoded_names(encode), values, rows.index)
+            return stacked(encoded)
+        names = self._model.encoded_names(self._encode(self._names))
+        return to_frame(library, names, encoded, rows.index)
 
     def _add_roles(self, rows: Rows, y: Any, sample_weight: Any) -> list[str]:
         """Give the target and the weights their fitted names. Returns those that the rows have."""
@@ -369,10 +385,10 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
 
     @classmethod
     def _loaded(cls, model: _engine.BinModel) -> Self:
-        encode, max_correlation, own = model.arguments()
-        binner = cls(encode=encode, max_correlation=max_correlation)
-        for name in _BY_COLUMN:
-            values = [arguments[name] for arguments in own]
+        max_correlation, own = model.arguments()
+        binner = cls(max_correlation=max_correlation)
+        given = {name: [arguments[name] for arguments in own] for name in _BY_COLUMN}
+        for name, values in (given | {"encode": model.encodings()}).items():
             is_shared = values.count(values[0]) == len(values)
             by_column = dict(zip(model.names(), values, strict=True))
             setattr(binner, name, values[0] if is_shared else by_column)

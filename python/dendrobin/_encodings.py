@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from . import _engine
 from ._columns import read_column, read_numbers
-from ._frames import Categories, Rows
+from ._frames import Categories
 
 Indexes = NDArray[np.signedinteger[Any]]
 
@@ -52,9 +52,13 @@ def sparse_onehot(model: _engine.BinModel, indexes: list[Indexes]) -> Any:
     return csr_matrix((np.ones(len(places)), places, starts), (len(is_hot), sum(widths)))
 
 
-def decoded(model: _engine.BinModel, encode: str, rows: Rows) -> Iterator[Indexes]:
-    """The indexes that were encoded. Of bins with one WoE or label, the first is taken."""
-    raw = iter(zip(rows.raw, rows.names, strict=True))
+def decoded(
+    model: _engine.BinModel, encode: str, raw: Iterator[tuple[Any, str]]
+) -> Iterator[Indexes]:
+    """The indexes that were encoded. Of bins with one WoE or label, the first is taken.
+
+    `raw` gives each encoded column and its name, and is read no further than the model needs.
+    """
     for lookup, listed in zip(model.lookups(encode), model.listed(), strict=True):
         if encode == "onehot":
             hot = np.array([read_numbers(*next(raw)) for _ in listed]) == 1

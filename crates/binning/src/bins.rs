@@ -145,6 +145,14 @@ impl Bins {
                 *label = format!("{label} or {name}");
             }
         }
+        // A list that starts like a formula would get an apostrophe in a CSV file, and only there.
+        for label in &mut labels[self.labels.as_ref().map_or(0, Vec::len)..] {
+            if label.starts_with(['=', '+', '-', '@'])
+                && (label.contains(" or ") || label.contains(", "))
+            {
+                *label = format!("{{{label}}}");
+            }
+        }
         // A category may be called "missing", and a label must still tell its bin.
         let mut taken = HashSet::new();
         for (place, label) in labels.iter_mut().enumerate() {

@@ -1,6 +1,9 @@
 //! Changes by hand. Each gives new bins, which a recount turns into a table again.
 
-use crate::{Bins, Code, ColumnKind, Error, MISSING, Rule, bins::sorted_cuts};
+use crate::{
+    Bins, Code, ColumnKind, Error, MISSING, Rule,
+    bins::{check_labels, sorted_cuts},
+};
 
 impl Bins {
     /// The same bins with these cuts. A missing or special value that was joined to a regular bin
@@ -17,6 +20,18 @@ impl Bins {
         };
         let kept = |bin| (0..=cuts.len()).find(|&new| ends(&cuts, new) == ends(old, bin));
         Ok(self.with_rule(Rule::Numbers { cuts: cuts.clone(), closed: *closed }, kept))
+    }
+
+    /// The same bins, with a name for each regular one.
+    pub fn with_labels(&self, labels: &[String]) -> Result<Bins, Error> {
+        check_labels(labels)?;
+        let (given, bins) = (labels.len(), self.regular());
+        if given != bins {
+            return Err(Error::Edit(format!(
+                "give {bins} labels, one for each regular bin, not {given}"
+            )));
+        }
+        Ok(Bins { labels: Some(labels.to_vec()), ..self.clone() })
     }
 
     /// Makes one bin of two, given by index. Regular numeric bins must be neighbours. A special bin

@@ -64,6 +64,13 @@ pub enum Steps {
         /// The best split of each range, in the order considered.
         splits: Vec<Split>,
     },
+    /// The categories of a text column, put in order of the target for a method to cut.
+    Ordered {
+        /// The categories at each place. Only the pool of rare ones has several.
+        places: Vec<Vec<String>>,
+        /// The method's steps, whose values are places.
+        method: Box<Steps>,
+    },
     /// The shapes solved.
     Optimal {
         /// The number of starting bins.

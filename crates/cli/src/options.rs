@@ -156,10 +156,10 @@ impl Results {
     }
 }
 
-#[derive(Args, Default, PartialEq)]
+#[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Method and limits")]
 pub(crate) struct Limits {
-    /// [default: equal-frequency; with a target optimal, or chimerge for over two classes]
+    /// How the cuts are placed [default: equal-frequency; with a target optimal, or chimerge for over two classes]
     #[arg(long, value_parser = word::<Method>())]
     method: Option<Method>,
     /// The number of bins [default: 5], or with a target the most [default: 10]
@@ -170,11 +170,11 @@ pub(crate) struct Limits {
     closed: Option<Closed>,
     /// Names for the bins, in order
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', allow_hyphen_values = true)]
-    labels: Option<Vec<String>>,
+    pub labels: Option<Vec<String>>,
     /// Codes that each get a bin of their own
     #[arg(long, value_name = "-9,-8", value_delimiter = ',', allow_hyphen_values = true)]
     special: Option<Vec<Code>>,
-    /// The starting bins: a number, or all for each distinct value
+    /// The starting bins: a number, or all for each distinct value [optimal: 200, chimerge: 100, mdlp and kmeans: all]
     #[arg(long, value_name = "N|all")]
     prebins: Option<Prebins>,
     /// How the starting bins are placed [default: equal-frequency]
@@ -189,7 +189,7 @@ pub(crate) struct Limits {
     /// The least share of all rows in a bin [optimal and chimerge: 0.05]
     #[arg(long, value_name = "S")]
     min_share: Option<f64>,
-    /// The shape of the event rate across the bins [optimal: auto]
+    /// The shape of the event rate across the bins [optimal: auto, chimerge: none]
     #[arg(long, value_parser = word::<Trend>())]
     trend: Option<Trend>,
 }
@@ -211,6 +211,11 @@ impl Limits {
             trend: self.trend.or(base.trend),
             ..base
         }
+    }
+
+    /// Whether any option but the labels was given.
+    pub(crate) fn needs_fit(&self) -> bool {
+        Limits { labels: None, ..self.clone() } != Limits::default()
     }
 
     pub(crate) fn has_method(&self) -> bool {

@@ -38,7 +38,7 @@ pub use {binning, clusters, hierarchy, render, table};
 
 pub use bins::{
     BinColumn, BinModel, BinOptions, ColumnDrift, Counted, Dataset, Dialect, DriftOptions,
-    DriftReport, Edit, Pass, Redundancy, Tallies, bin,
+    DriftReport, Edit, Encode, Pass, Redundancy, Tallies, bin,
 };
 pub use cluster::{
     ClusterModel, ClusterOptions, ClusterPass, ClusterTally, Clustered, cluster, cluster_remote,

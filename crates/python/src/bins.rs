@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use dendrobin::binning::{
-    self, Encoding, IndexType, Indexes, IndexesMut, Lookup, Options, Outcome, PerBin, Rule,
+    self, IndexType, Indexes, IndexesMut, Lookup, Options, Outcome, PerBin, Rule,
 };
-use dendrobin::{DriftOptions, Edit, Model};
+use dendrobin::{DriftOptions, Edit, Encode, Model};
 use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -60,8 +60,8 @@ pub(crate) fn fit_bins(
     limits.run(py, cells(&source), |run| dendrobin::bin(&source, &options, run)).map(BinModel)
 }
 
-fn encoding(encode: Bound<'_, PyAny>) -> Result<Encoding> {
-    Given::new("encode", encode).word()
+fn encoding(encode: Bound<'_, PyAny>) -> Result<Encode> {
+    Given::new("encode", encode).encode()
 }
 
 /// In the order in which NumPy's negative indexes find them: unseen is -2 and missing -1.
@@ -111,14 +111,18 @@ impl BinModel {
         }
     }
 
-    /// The encoding, the limit on correlation, and each column's own arguments.
-    fn arguments<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> PyResult<(String, Option<f64>, Vec<Bound<'py, PyDict>>)> {
+    /// Each column's encoding under `encode`, or under the model's own.
+    #[pyo3(signature = (encode = None))]
+    fn encodings(&self, encode: Option<Bound<'_, PyAny>>) -> Result<Vec<String>> {
+        let encode = encode.map_or_else(|| Ok(self.0.encode()), encoding)?;
+        Ok(self.0.encodings(encode)?.iter().map(ToString::to_string).collect())
+    }
+
+    /// The limit on correlation, and each column's own arguments.
+    fn arguments<'py>(&self, py: Python<'py>) -> PyResult<(Option<f64>, Vec<Bound<'py, PyDict>>)> {
         let columns = self.0.columns().iter();
         let own = columns.map(|column| options::limit_arguments(py, column.options()));
-        Ok((self.0.encode().to_string(), self.0.max_correlation(), own.collect::<PyResult<_>>()?))
+        Ok((self.0.max_correlation(), own.collect::<PyResult<_>>()?))
     }
 
     fn cuts<'py>(&self, py: Python<'py>) -> Vec<(&str, Bound<'py, PyArray1<f64>>)> {
@@ -145,8 +149,8 @@ impl BinModel {
 
     /// For each column, what each index is encoded as. For one-hot that is the place of the 1, or -1.
     fn lookups(&self, py: Python<'_>, encode: Bound<'_, PyAny>) -> Result<Vec<Py<PyAny>>> {
-        let encoding = encoding(encode)?;
-        let lookups = self.0.columns().iter().map(|column| {
+        let encodings = self.0.encodings(encoding(encode)?)?;
+        let lookups = self.0.columns().iter().zip(encodings).map(|(column, encoding)| {
             Ok(match column.lookup(encoding)? {
                 Lookup::Label(labels) => by_index(labels).into_py_any(py)?,
                 Lookup::Index(indexes) => by_index(indexes).into_py_any(py)?,
@@ -217,14 +221,17 @@ impl BinModel {
         limits: &Limits,
     ) -> Noted<Self> {
         let mut edits = Vec::new();
-        if !refit.is_empty() {
+        if refit.len() > usize::from(refit.contains("labels")?) {
             let mut base = self.0.column(column)?.refit_options(refit.contains("method")?);
             base.extras = options::extras(self.0.target());
             edits.push(Edit::Refit(options::limits(base, refit)?));
         }
         options::each(changes, |name, given| add_edits(&mut edits, name, given))?;
+        edits.extend(options::limits(Options::default(), refit)?.labels.map(Edit::Labels));
         if edits.is_empty() {
-            return refuse("say what to change: cuts, merge, move, join, or a method or limit");
+            return refuse(
+                "say what to change: cuts, merge, move, join, labels, or a method or limit",
+            );
         }
         let source = columns.source()?;
         let edit = |run: &dendrobin::Run| self.0.edit(column, &edits, &source, run);

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use bytesize::ByteSize;
 use dendrobin::binning::{self, Code, Prebins};
-use dendrobin::{BinOptions, ClusterOptions, Error, Selection, clusters};
+use dendrobin::{BinOptions, ClusterOptions, Encode, Error, Selection, clusters};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyString};
@@ -44,6 +44,14 @@ impl<'a, 'py> Given<'a, 'py> {
     pub(crate) fn word<T: FromStr + VariantNames>(&self) -> Result<T> {
         let word = self.value.extract::<&str>().ok().and_then(|word| word.parse().ok());
         word.map_or_else(|| self.refuse(&format!("one of {}", T::VARIANTS.join(", "))), Ok)
+    }
+
+    /// One encoding, or a dict of them by column.
+    pub(crate) fn encode(&self) -> Result<Encode> {
+        let Ok(own) = self.value.cast::<PyDict>() else { return self.word().map(Encode::All) };
+        let given = |value| Given::new(self.name, value);
+        let own = own.iter().map(|(name, word)| Ok((given(name).text()?, given(word).word()?)));
+        own.collect::<Result<_>>().map(Encode::ByColumn)
     }
 
     pub(crate) fn count(&self) -> Result<usize> {
@@ -192,7 +200,7 @@ pub(crate) fn bin_options(arguments: &Bound<PyDict>) -> Result<BinOptions> {
             "target" => options.target = Some(given.text()?),
             "target_kind" => options.target_kind = Some(given.word()?),
             "event" => options.event = Some(given.text()?),
-            "encode" => options.encode = given.word()?,
+            "encode" => options.encode = given.encode()?,
             "max_correlation" => options.max_correlation = Some(given.number()?),
             "by_column" => by_column = given.value("a list of names and options")?,
             "columns" | "exclude" | "weights" => select(&mut options.selection, name, given)?,

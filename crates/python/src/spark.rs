@@ -162,7 +162,7 @@ pub(crate) fn spark_expressions(
     model: &BinModel,
     encode: Bound<'_, PyAny>,
 ) -> Result<Vec<(String, String)>> {
-    Ok(model.0.sql_expressions(Dialect::Spark, Given::new("encode", encode).word()?)?)
+    Ok(model.0.sql_expressions(Dialect::Spark, Given::new("encode", encode).encode()?)?)
 }
 
 /// `groups` are the first fields of [`Counted`]. `keys` has the target and the period, if named.

@@ -57,10 +57,8 @@ pub(super) fn finish(
                 false => by_frequency(plan.bins, &job.scale, &categories, regular, &mut notices),
             };
             grouping.groups.iter_mut().for_each(|group| group.sort_unstable());
-            let names = |group: &Vec<usize>| {
-                group.iter().map(|&category| categories.names[category].clone()).collect()
-            };
-            let rule = Rule::Text { groups: grouping.groups.iter().map(names).collect() };
+            let groups = grouping.groups.iter().map(|group| names(&categories, group));
+            let rule = Rule::Text { groups: groups.collect() };
             (
                 job.label(
                     Bins::new(rule, specials.into_iter().map(Code::Text).collect()),
@@ -95,7 +93,11 @@ pub(super) fn finish(
         );
     }
     diagnose::strength(job.plan(), &job.scale, &binned, &counts, grouping.sorted, &mut notices);
-    Ok(Fitted { binned, notices, steps: grouping.steps.filter(|_| job.extras.steps) })
+    Ok(Fitted { binned, notices, steps: grouping.steps })
+}
+
+fn names(categories: &Categories, group: &[usize]) -> Vec<String> {
+    group.iter().map(|&category| categories.names[category].clone()).collect()
 }
 
 fn special_names(codes: &[Code], names: &[String]) -> Vec<String> {
@@ -183,7 +185,11 @@ fn by_target(
     let (chosen, steps) = methods::supervised(&search)?;
     let groups = runs(&chosen, prebins.len())
         .map(|run| units[prebins[run.start].start..prebins[run.end - 1].end].concat());
-    Ok(Grouping { groups: groups.collect(), steps: Some(steps), sorted: units.len() })
+    let steps = plan.steps.then(|| Steps::Ordered {
+        places: units.iter().map(|unit| names(categories, unit)).collect(),
+        method: Box::new(steps),
+    });
+    Ok(Grouping { groups: groups.collect(), steps, sorted: units.len() })
 }
 
 /// Sorts sets of categories by the target, and gives their counts.

@@ -39,7 +39,7 @@ fn merging_and_joining() {
     );
     assert_eq!(
         after(bins.merge(3, 4).and_then(|bins| bins.merge(-1, 3)))[3..],
-        ["-9 or -8 or missing 15"]
+        ["{-9 or -8 or missing} 15"]
     );
     assert_eq!(
         after(bins.join_special(&Code::Number(-9.0), -1))[3..],

@@ -35,9 +35,9 @@ impl Apply {
         let mut answer = Answer::default();
         match model {
             Model::Bins(model) => {
-                let encoding = self.encode.unwrap_or(model.encode());
+                let encoding = self.encode.map_or(model.encode(), Into::into);
                 if let Some(path) = output {
-                    answer.file(model.write(&source, encoding, path, run)?);
+                    answer.file(model.write(&source, encoding.clone(), path, run)?);
                 }
                 if self.json {
                     let encoded = answer.noting(model.transform(&source, encoding, run)?);

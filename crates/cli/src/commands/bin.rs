@@ -16,7 +16,7 @@ pub(crate) struct Bin {
     /// The column that the bins should predict
     #[arg(short, long, value_name = "COL")]
     target: Option<String>,
-    /// [default: classes for text or up to 20 distinct whole numbers]
+    /// Whether the target is classes or a quantity [default: classes for text or up to 20 distinct whole numbers]
     #[arg(long, value_name = "KIND", value_parser = word::<TargetKind>())]
     target_kind: Option<TargetKind>,
     /// The class whose rate is shown [default: 1, true, yes or bad, or else the rarer]
@@ -63,7 +63,7 @@ impl Bin {
             settle_even_split: false,
             by_column: self.cuts.iter().filter_map(by_hand).collect(),
             each,
-            encode: self.encode,
+            encode: self.encode.into(),
             max_correlation: self.max_correlation,
         };
         let model = dendrobin::bin(&source, &options, run)?;

@@ -11,7 +11,7 @@ use crate::options::{Cuts, Input, Limits, Results};
 /// Change one column's bins by hand and count them again
 ///
 /// Bins are named by the index in their table. MODEL is replaced, unless --model names another
-/// file. Any option under "Method and limits" fits the column again.
+/// file. Any option under "Method and limits" but --labels fits the column again.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -81,7 +81,7 @@ impl Edit {
         let changes = self.changes(column);
         if changes.is_empty() {
             return Err(Error::Usage(
-                "say what to change: --cuts, --merge, --move, --join, or a method or limit".into(),
+                "say what to change: --cuts, --merge, --move, --join, --labels, or a method or limit".into(),
             ));
         }
 
@@ -99,7 +99,7 @@ impl Edit {
     }
 
     fn changes(&self, column: &BinColumn) -> Vec<Change> {
-        let refit = (self.limits != Limits::default()).then(|| {
+        let refit = self.limits.needs_fit().then(|| {
             let base = column.refit_options(self.limits.has_method());
             Change::Refit(self.limits.over(Options { extras: bin::extras(&self.results), ..base }))
         });
@@ -110,6 +110,7 @@ impl Edit {
             Ok(_) if code == "missing" => Change::JoinMissing(*to),
             Ok(code) => Change::JoinSpecial(code, *to),
         });
-        refit.into_iter().chain(cuts).chain(merge).chain(moves).chain(joins).collect()
+        let labels = self.limits.labels.clone().map(Change::Labels);
+        refit.into_iter().chain(cuts).chain(merge).chain(moves).chain(joins).chain(labels).collect()
     }
 }

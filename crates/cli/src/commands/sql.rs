@@ -27,7 +27,8 @@ pub(crate) struct Sql {
 impl Sql {
     pub(super) fn run(&self) -> Result<Answer> {
         let model = load_bins(&self.model)?;
-        let query = model.sql(self.dialect, &self.table, self.encode.unwrap_or(model.encode()))?;
+        let query =
+            model.sql(self.dialect, &self.table, self.encode.map_or(model.encode(), Into::into))?;
         Ok(Answer { text: query + "\n", ..Answer::default() })
     }
 }

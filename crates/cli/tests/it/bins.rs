@@ -234,3 +234,64 @@ fn standard_input_is_read_and_a_closed_pipe_is_no_error() {
         assert!(output.status.success() && output.stderr.is_empty(), "{arguments}: {output:?}");
     }
 }
+
+#[test]
+fn labels_rename_bins_without_undoing_cuts_and_a_refit_says_that_it_does() {
+    let scratch = Scratch::new();
+    scratch.run("bin loans.csv --target default --columns age --cuts age=25,40 --model m.json");
+    let column = &scratch.json("edit m.json loans.csv --labels a,b,c")["columns"][0];
+    assert_near(&column["cuts"], &[25.0, 40.0], 0.0);
+    assert_eq!(each(&column["bins"], "label"), json!(["a", "b", "c"]));
+    let column = &scratch.json("edit m.json loans.csv --cuts 30 --labels young,old")["columns"][0];
+    assert_eq!(each(&column["bins"], "label"), json!(["young", "old"]));
+    assert!(scratch.attempt("edit m.json loans.csv --labels a,b,c").2.contains("give 2 labels"));
+    assert!(scratch.attempt("edit m.json loans.csv --bins 4").2.contains("set by hand"));
+}
+
+#[test]
+fn a_code_that_a_column_never_held_keeps_its_bin_but_is_not_printed() {
+    let scratch = Scratch::with("t.csv", "a,b\n1.5,-9\n2.5,4.5\n3.5,6.5\n");
+    let (_, tables, notices) = scratch.attempt("bin t.csv -k 2 --special -9,-99 --model m.json");
+    assert_eq!(tables.matches("special").count(), 1, "{tables}");
+    assert_eq!(notices.trim(), "note: no column holds the special code -99");
+    scratch.write("new.csv", "a,b\n-9,-9\n");
+    assert!(scratch.run("apply m.json new.csv").contains("-9,-9,-9,-9"));
+}
+
+#[test]
+fn steps_name_the_categories() {
+    let rows = [("boat", 20, 20), ("car", 36, 4), ("van", 35, 5)].map(|(name, others, events)| {
+        format!("{name},0\n").repeat(others) + &format!("{name},1\n").repeat(events)
+    });
+    let scratch = Scratch::with("t.csv", &format!("x,y\n{}", rows.concat()));
+    let chimerge = scratch.run("bin t.csv -t y --method chimerge --steps");
+    assert!(chimerge.contains("Remove the cut before van."), "{chimerge}");
+    assert!(scratch.run("bin t.csv -t y --method mdlp --steps").contains("before boat"));
+}
+
+#[test]
+fn a_cut_beside_zero_is_as_short_as_any_other() {
+    for (other, closed, cut) in [("1", "left", 1.0), ("0.1", "left", 0.1), ("-1", "right", -1.0)] {
+        let rows = format!("0,0\n{other},1\n").repeat(20);
+        let scratch = Scratch::with("t.csv", &format!("x,y\n{rows}"));
+        let fitted = scratch.json(&format!("bin t.csv -t y --closed {closed}"));
+        assert_near(&fitted["columns"][0]["cuts"], &[cut], 0.0);
+    }
+}
+
+#[test]
+fn a_joined_negative_code_has_one_label_in_the_table_and_in_csv() {
+    let scratch = Scratch::with("t.csv", "a\n1.5\n-9\n-8\n2.5\n");
+    scratch.run("bin t.csv -k 2 --special -9,-8 --model m.json");
+    let edited = scratch.json("edit m.json t.csv --merge 2,3");
+    assert_eq!(edited["columns"][0]["bins"][2]["label"], "{-9 or -8}");
+    assert!(scratch.run("apply m.json t.csv").contains("-8,{-9 or -8}"));
+}
+
+#[test]
+fn moving_a_mistyped_category_gets_a_notice() {
+    let scratch = Scratch::new();
+    scratch.run("bin loans.csv --target default --columns purpose --model m.json");
+    assert!(scratch.attempt("edit m.json loans.csv --move Boat=0").2.contains("was in no bin"));
+    assert!(!scratch.attempt("edit m.json loans.csv --move boat=0").2.contains("was in no bin"));
+}

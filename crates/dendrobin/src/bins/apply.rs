@@ -8,7 +8,7 @@ use table::{Block, Entries, NewColumn};
 
 use super::fit::each_column;
 use super::pass::lend;
-use super::{BinColumn, BinModel};
+use super::{BinColumn, BinModel, Encode};
 use crate::selection::reading_notices;
 use crate::{Column, Error, Noted, Result, Run, Source, Staged, Table, Values};
 
@@ -22,11 +22,13 @@ impl BinModel {
     pub fn transform(
         &self,
         source: &Source,
-        encoding: Encoding,
+        encode: impl Into<Encode>,
         run: &Run,
     ) -> Result<Noted<Table<'static>>> {
+        let encodings = self.encodings(encode)?;
         let Noted { value, notices } =
-            self.for_each_column(source, run, |column, indexes, values| {
+            self.for_each_column(source, run, |i, indexes, values| {
+                let (column, encoding) = (&self.columns[i], encodings[i]);
                 let lookup = column.lookup(encoding)?;
                 let new = column
                     .new_columns(encoding, &lookup)
@@ -44,22 +46,19 @@ impl BinModel {
     pub fn write(
         &self,
         source: &Source,
-        encoding: Encoding,
+        encode: impl Into<Encode>,
         path: &Path,
         run: &Run,
     ) -> Result<Noted<Staged>> {
-        let lookups = self
-            .columns
+        let lookups = self.lookups(encode.into())?;
+        let new = lookups
             .iter()
-            .map(|column| column.lookup(encoding))
-            .collect::<Result<Vec<_>>>()?;
-        let columns = || self.columns.iter().zip(&lookups);
-        let new: Vec<_> =
-            columns().flat_map(|(column, lookup)| column.new_columns(encoding, lookup)).collect();
+            .flat_map(|(column, encoding, lookup)| column.new_columns(*encoding, lookup));
+        let new: Vec<_> = new.collect();
         let unplaced = Mutex::new(vec![Unplaced::default(); lookups.len()]);
         let encode = |block: Block| {
             let mut all = Vec::with_capacity(new.len());
-            for (i, (column, lookup)) in columns().enumerate() {
+            for (i, (column, _, lookup)) in lookups.iter().enumerate() {
                 let (indexes, more) = column.assign(&block.columns[i])?;
                 unplaced.lock().expect("adding cannot panic")[i] += more;
                 all.extend(codes(lookup, &indexes, &block.columns[i]));
@@ -74,25 +73,29 @@ impl BinModel {
     }
 
     /// The names of the encoded columns: `age_bin`, `age_woe`, or for one-hot `age_[25, 40)`.
-    pub fn encoded_names(&self, encoding: Encoding) -> Result<Vec<String>> {
-        let mut names = Vec::new();
-        for column in &self.columns {
-            names.extend(column.encoded_names(encoding, &column.lookup(encoding)?));
-        }
-        Ok(names)
+    pub fn encoded_names(&self, encode: impl Into<Encode>) -> Result<Vec<String>> {
+        let lookups = self.lookups(encode.into())?.into_iter();
+        Ok(lookups
+            .flat_map(|(column, encoding, lookup)| column.encoded_names(encoding, &lookup))
+            .collect())
+    }
+
+    pub(super) fn lookups(&self, encode: Encode) -> Result<Vec<(&BinColumn, Encoding, Lookup)>> {
+        let columns = self.columns.iter().zip(self.encodings(encode)?);
+        columns.map(|(column, encoding)| Ok((column, encoding, column.lookup(encoding)?))).collect()
     }
 
     fn for_each_column<T: Send>(
         &self,
         source: &Source,
         run: &Run,
-        then: impl Fn(&BinColumn, Indexes, &Values) -> Result<T> + Sync,
+        then: impl Fn(usize, Indexes, &Values) -> Result<T> + Sync,
     ) -> Result<Noted<Vec<T>>> {
         let loaded = source.load(&self.wanted(source)?, run.progress)?;
         let results = each_column(self.columns.len(), source.rows(), |i| {
             let values = &loaded.columns()[i].values;
             let (indexes, unplaced) = self.columns[i].assign(values)?;
-            Ok((then(&self.columns[i], indexes, values)?, unplaced))
+            Ok((then(i, indexes, values)?, unplaced))
         })?;
         let (value, unplaced) = results.into_iter().unzip();
         Ok(Noted { value, notices: self.applying_notices(source, unplaced)? })

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use binning::{Bins, Code, Decimal, Fit, Options};
+use binning::{Bins, Code, Decimal, Fit, Options, Rule};
 
 use super::fit::{fit_columns, target_notices};
 use super::pass::{Fits, Read, Roles};
@@ -25,6 +25,8 @@ pub enum Edit {
     JoinMissing(i32),
     /// Joins a special code to a bin.
     JoinSpecial(Code, i32),
+    /// Names the regular bins.
+    Labels(Vec<String>),
 }
 
 impl fmt::Display for Edit {
@@ -43,6 +45,7 @@ impl fmt::Display for Edit {
             Edit::Move(category, to) => write!(f, "moved {category:?} to bin {to}"),
             Edit::JoinMissing(to) => write!(f, "joined the missing values to bin {to}"),
             Edit::JoinSpecial(code, to) => write!(f, "joined {code} to bin {to}"),
+            Edit::Labels(labels) => write!(f, "named the bins {}", labels.join(", ")),
         }
     }
 }
@@ -55,6 +58,24 @@ impl BinColumn {
         match new_method {
             true => Options { special: old.special, closed: old.closed, ..Options::default() },
             false => old,
+        }
+    }
+
+    /// What an edit does that its author may not have meant.
+    fn surprise(&self, edit: &Edit) -> Option<String> {
+        let name = &self.name;
+        match (edit, self.bins().rule()) {
+            (Edit::Refit(_), _) if self.table().method.is_none() => {
+                Some(format!("{name}: the new fit replaces the bins that were set by hand"))
+            }
+            (Edit::Move(category, _), Rule::Text { groups })
+                if !groups.iter().flatten().any(|known| known == category) =>
+            {
+                Some(format!(
+                    "{name}: {category:?} was in no bin, so it is added as a new category"
+                ))
+            }
+            _ => None,
         }
     }
 }
@@ -85,6 +106,9 @@ impl BinModel {
                 if let Edit::Refit(options) = edit { options } else { &new.options }.clone();
             options.extras.medians |= old.table().bins.iter().any(|bin| bin.median.is_some());
             options.extras.histogram |= old.table().histogram.is_some();
+            if let Edit::Labels(labels) = edit {
+                options.labels = Some(labels.clone());
+            }
             let mut fitted = match changed(new.bins(), edit).map_err(failed)? {
                 None => {
                     fit_columns(source, &roles, &target, &[(read.clone(), options.clone())], run)?
@@ -109,6 +133,7 @@ impl BinModel {
         let mut notices =
             [reading_notices(source, &[at]), target_notices(&target), new.named(&new.notices)]
                 .concat();
+        notices.extend(edits.iter().filter_map(|edit| old.surprise(edit)));
         if new.table().rows != self.rows {
             let [now, then] = [new.table().rows, self.rows].map(render::count);
             notices.push(format!(
@@ -132,5 +157,6 @@ fn changed(bins: &Bins, edit: &Edit) -> Result<Option<Bins>, binning::Error> {
         Edit::Move(category, to) => bins.move_category(category, *to)?,
         Edit::JoinMissing(to) => bins.join_missing(*to)?,
         Edit::JoinSpecial(code, to) => bins.join_special(code, *to)?,
+        Edit::Labels(labels) => bins.with_labels(labels)?,
     }))
 }

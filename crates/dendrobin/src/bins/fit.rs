@@ -1,13 +1,13 @@
 //! Fits bins for the columns of a table.
 
 use binning::{
-    ColumnKind, Encoding, Fit, Fitted, Options, Rows, Rule, Survey, Target, TargetKind, Trend,
+    Code, ColumnKind, Encoding, Fit, Fitted, Options, Rows, Rule, Survey, Target, TargetKind, Trend,
 };
 use rayon::prelude::*;
 use table::{Format, Kind};
 
 use super::pass::{Dataset, Fits, Read, Roles, lend};
-use super::{BinColumn, BinModel};
+use super::{BinColumn, BinModel, Encode};
 use crate::selection::{IDENTIFIER, left_out, reading_notices};
 use crate::{Error, Result, Run, Selection, Source};
 
@@ -35,7 +35,7 @@ pub struct BinOptions {
     /// Options that take the place of `each` for the columns named.
     pub by_column: Vec<(String, Options)>,
     /// What the model is meant to give. It can give the other encodings too, except the median.
-    pub encode: Encoding,
+    pub encode: Encode,
     /// Groups the columns whose WoE values are correlated above this.
     pub max_correlation: Option<f64>,
 }
@@ -50,7 +50,7 @@ impl Default for BinOptions {
             settle_even_split: false,
             each: Options::default(),
             by_column: Vec::new(),
-            encode: Encoding::Label,
+            encode: Encoding::Label.into(),
             max_correlation: None,
         }
     }
@@ -61,7 +61,10 @@ pub fn bin(data: &dyn Dataset, options: &BinOptions, run: &Run) -> Result<BinMod
     options.check()?;
     let source = data.source();
     let target_column = options.target.as_deref().map(|name| source.find(name)).transpose()?;
-    let smooths = matches!(options.encode, Encoding::Mean | Encoding::Median | Encoding::Boundary);
+    let smooths = matches!(
+        options.encode,
+        Encode::All(Encoding::Mean | Encoding::Median | Encoding::Boundary)
+    );
     let usable: &[Kind] = if smooths { &[Kind::Numbers] } else { &[Kind::Numbers, Kind::Text] };
     let mut chosen = options.selection.choose(source, target_column.as_slice(), usable, run)?;
     let by_default = options.selection.columns.is_none();
@@ -91,19 +94,19 @@ pub fn bin(data: &dyn Dataset, options: &BinOptions, run: &Run) -> Result<BinMod
         let names = columns.extract_if(.., |column| names_rows(column)).map(|column| column.name);
         notices.extend(left_out(names, IDENTIFIER));
     }
-    // Of the encodings, only the median can fail later in one column and not in another.
-    columns[0].lookup(options.encode)?;
+    notices.extend(unused_codes(&options.each.special, &columns));
 
     let mut model = BinModel {
         rows: columns[0].table().rows,
         target: roles.target.as_ref().map(|read| read.name.clone()),
         outcome: target.outcome().clone(),
         weights: roles.weights.as_ref().map(|read| read.name.clone()),
-        encode: options.encode,
+        encode: options.encode.clone(),
         max_correlation: options.max_correlation,
         notices,
         columns,
     };
+    model.encoded_names(model.encode())?;
     model.group_correlated(data, &roles, run)?;
     Ok(model)
 }
@@ -114,7 +117,7 @@ impl BinOptions {
             ("target-kind", self.target_kind.is_some()),
             ("event", self.event.is_some()),
             ("max-correlation", self.max_correlation.is_some()),
-            ("encode woe", self.encode == Encoding::Woe),
+            ("encode woe", self.encode.uses(Encoding::Woe)),
         ];
         if let Some((option, _)) = given.iter().find(|(_, given)| *given && self.target.is_none()) {
             return Err(Error::Usage(format!("{option} needs a target")));
@@ -131,7 +134,7 @@ impl BinOptions {
         let has_direction = |options: &Options| {
             options.trend.is_some_and(|trend| !matches!(trend, Trend::Auto | Trend::None))
         };
-        let matters = self.encode == Encoding::Woe
+        let matters = self.encode.uses(Encoding::Woe)
             || has_direction(&self.each)
             || self.by_column.iter().any(|(_, options)| has_direction(options));
         Ok(match survey.resolve(self.target_kind, self.event.as_deref()) {
@@ -169,8 +172,9 @@ impl BinOptions {
         }
         let job = |&column: &usize| {
             let mut options = own[column].unwrap_or(&self.each).clone();
-            options.extras.medians |= self.encode == Encoding::Median;
-            (Read::new(source, (column, source.fields()[column].kind)), options)
+            let read = Read::new(source, (column, source.fields()[column].kind));
+            options.extras.medians |= self.encode.of(&read.name) == Encoding::Median;
+            (read, options)
         };
         Ok(columns.iter().map(job).collect())
     }
@@ -184,6 +188,18 @@ pub(super) fn target_notices(target: &Target) -> Vec<String> {
     };
     let rescaled = "the weights are not all whole numbers, so they count as if their mean were 1";
     unlabelled.into_iter().chain(target.rescales_weights().then(|| rescaled.to_owned())).collect()
+}
+
+/// A code that no column holds may be mistyped, and the printed tables do not show its empty bins.
+fn unused_codes(codes: &[Code], columns: &[BinColumn]) -> Vec<String> {
+    let holds = |column: &BinColumn, code: &Code| {
+        column.bins().specials().iter().any(|special| {
+            special.code.to_string().parse().as_ref() == Ok(code)
+                && column.table().bin(special.index).is_some_and(|bin| bin.rows > 0)
+        })
+    };
+    let unused = codes.iter().filter(|code| !columns.iter().any(|column| holds(column, code)));
+    unused.map(|code| format!("no column holds the special code {code}")).collect()
 }
 
 /// Whether the column is text with another value in every row.

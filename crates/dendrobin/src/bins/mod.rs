@@ -3,6 +3,7 @@
 mod apply;
 mod drift;
 mod edit;
+mod encode;
 mod fit;
 mod json;
 mod model;
@@ -13,6 +14,7 @@ mod sql;
 
 pub use drift::{ColumnDrift, Counted, DriftOptions, DriftReport};
 pub use edit::Edit;
+pub use encode::Encode;
 pub use fit::{BinOptions, bin};
 pub use model::{BinColumn, BinModel};
 pub use pass::{Dataset, Pass, Tallies};

@@ -8,7 +8,7 @@ use binning::{
 use serde::{Deserialize, Serialize};
 use table::Kind;
 
-use super::Redundancy;
+use super::{Encode, Redundancy};
 use crate::selection::listed;
 use crate::{Error, Result, Source};
 
@@ -19,7 +19,7 @@ pub struct BinModel {
     pub(super) target: Option<String>,
     pub(super) outcome: Outcome,
     pub(super) weights: Option<String>,
-    pub(super) encode: Encoding,
+    pub(super) encode: Encode,
     pub(super) max_correlation: Option<f64>,
     /// About the whole table. Each column has its own.
     pub(super) notices: Vec<String>,
@@ -63,14 +63,27 @@ impl BinModel {
     }
 
     /// The encoding that the model was fitted for.
-    pub fn encode(&self) -> Encoding {
-        self.encode
+    pub fn encode(&self) -> Encode {
+        self.encode.clone()
     }
 
     /// The same bins, meant for another encoding that they can give.
-    pub fn with_encode(&self, encode: Encoding) -> Result<BinModel> {
-        self.columns.iter().try_for_each(|column| column.lookup(encode).map(drop))?;
+    pub fn with_encode(&self, encode: impl Into<Encode>) -> Result<BinModel> {
+        let encode = encode.into();
+        self.encoded_names(encode.clone())?;
         Ok(BinModel { encode, ..self.clone() })
+    }
+
+    /// The encoding of each column, in fitted order. A name that is no column's is an error.
+    pub fn encodings(&self, encode: impl Into<Encode>) -> Result<Vec<Encoding>> {
+        let encode = encode.into();
+        if let Encode::ByColumn(own) = &encode {
+            let names: HashSet<_> = self.columns.iter().map(|column| &column.name).collect();
+            if let Some(name) = own.keys().find(|name| !names.contains(name)) {
+                return Err(Error::Usage(format!("encode names {name:?}, which is not binned")));
+            }
+        }
+        Ok(self.columns.iter().map(|column| encode.of(&column.name)).collect())
     }
 
     /// The correlation above which columns were grouped.
@@ -90,7 +103,16 @@ impl BinModel {
 
     /// The model of one column alone, to show or apply just that.
     pub fn only(&self, name: &str) -> Result<BinModel> {
-        Ok(BinModel { columns: vec![self.column(name)?.clone()], ..self.clone() })
+        let column = self.column(name)?;
+        Ok(BinModel {
+            target: self.target.clone(),
+            outcome: self.outcome.clone(),
+            weights: self.weights.clone(),
+            encode: self.encode.of(&column.name).into(),
+            notices: self.notices.clone(),
+            columns: vec![column.clone()],
+            ..*self
+        })
     }
 
     /// What the user should know about the table, then about each column.

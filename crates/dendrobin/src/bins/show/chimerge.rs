@@ -1,18 +1,24 @@
 //! ChiMerge round by round. Rounds with too many bins or classes to read are one line each.
 
 use binning::steps::{Reason, Round};
-use binning::{Rule, Steps, ZeroCounts};
+use binning::{Steps, ZeroCounts};
 use render::{Cell, Digits, Document, Table, number};
 
-use super::layout::{Layout, amount, exact, fixed, p_value};
-use super::steps::READABLE;
+use super::layout::{Layout, amount, fixed, p_value};
+use super::steps::{Line, READABLE};
 use super::{BinColumn, BinModel, counted, decimals};
 
 const READABLE_CLASSES: usize = 6;
 const P_DIGITS: Digits = Digits::Significant(6);
 
 impl BinModel {
-    pub(super) fn add_chimerge(&self, out: &mut Document, column: &BinColumn, steps: &Steps) {
+    pub(super) fn add_chimerge(
+        &self,
+        out: &mut Document,
+        column: &BinColumn,
+        steps: &Steps,
+        line: Line,
+    ) {
         let Steps::Chimerge { prebins, degrees_of_freedom, threshold, skipped, rounds } = steps
         else {
             return;
@@ -45,11 +51,11 @@ impl BinModel {
         };
         let (listed, worked) = rounds.split_at(rounds.partition_point(too_large));
         if !listed.is_empty() {
-            out.table(decisions(listed));
+            out.table(decisions(listed, line));
         }
         for (number, round) in worked {
             out.subheading(format!("Round {number}: {} bins", round.counts.len()));
-            add_round(out, column, &classes, round, *degrees_of_freedom);
+            add_round(out, column, &classes, round, *degrees_of_freedom, line);
         }
         let regular: Vec<_> = column.regular().collect();
         let mut layout = Layout::new(&regular);
@@ -74,33 +80,15 @@ fn because(reason: Reason) -> &'static str {
     }
 }
 
-fn decisions(rounds: &[(usize, &Round)]) -> Table {
+fn decisions(rounds: &[(usize, &Round)], line: Line) -> Table {
     Layout::new(rounds)
         .column("round", |&(number, _)| Cell::Count(number as u64))
         .column("bins", |(_, round)| Cell::Count(round.counts.len() as u64))
-        .column("cut removed", |(_, round)| exact(round.cuts[round.merged]))
+        .column("cut removed", |(_, round)| line.cut_cell(round.cuts[round.merged]))
         .column("χ²", |(_, round)| fixed(round.chi2[round.merged]))
         .column("p", |(_, round)| p_value(round.p))
         .column("because", |(_, round)| because(round.reason))
         .finish()
-}
-
-/// The bins of a round: intervals, or runs of places in the order of the categories.
-fn labels(column: &BinColumn, cuts: &[f64]) -> Vec<String> {
-    match column.bins().rule() {
-        Rule::Numbers { closed, .. } => {
-            Rule::Numbers { cuts: cuts.to_vec(), closed: *closed }.labels()
-        }
-        Rule::Text { .. } => {
-            let ends = cuts.iter().map(|next| Some(next - 1.0)).chain([None]);
-            let run = |(&start, end): (&f64, Option<f64>)| match end {
-                Some(end) if end == start => format!("category {start}"),
-                Some(end) => format!("categories {start} to {end}"),
-                None => format!("categories {start} and up"),
-            };
-            [0.0].iter().chain(cuts).zip(ends).map(run).collect()
-        }
-    }
 }
 
 fn add_round(
@@ -109,8 +97,9 @@ fn add_round(
     classes: &[String],
     round: &Round,
     freedom: usize,
+    line: Line,
 ) {
-    let (labels, merged) = (labels(column, &round.cuts), round.merged);
+    let (labels, merged) = (line.labels(&round.cuts), round.merged);
     let bins: Vec<usize> = (0..round.counts.len()).collect();
     let mut counts = Layout::new(&bins);
     let mut pair = Layout::new(&[0, 1]);
@@ -157,5 +146,5 @@ fn add_round(
         format!("   + {}", terms(1)),
         format!("   = {chi2}, so p = {} on {freedom} of freedom", number(round.p, P_DIGITS)),
     ]);
-    out.paragraph(format!("Remove the cut at {}.", number(round.cuts[merged], Digits::Exact)));
+    out.paragraph(format!("Remove the cut {}.", line.cut(round.cuts[merged])));
 }

@@ -70,6 +70,11 @@ impl BinColumn {
         self.table().bins.iter().filter(|bin| bin.kind == BinKind::Regular)
     }
 
+    /// The bins worth showing: a code declared for the whole table has an empty bin in most columns.
+    fn shown(&self) -> impl Iterator<Item = &Bin> {
+        self.table().bins.iter().filter(|bin| bin.kind == BinKind::Regular || bin.rows > 0)
+    }
+
     /// The event rate, or the target's mean, over all bins.
     fn overall_rate(&self) -> f64 {
         self.table().bins.iter().filter_map(|bin| Some(bin.share * bin.rate?)).sum()
@@ -98,7 +103,7 @@ impl BinColumn {
         let parts = [
             Some(counted(
                 regular as u64,
-                if regular < table.bins.len() { "regular bin" } else { "bin" },
+                if regular < self.shown().count() { "regular bin" } else { "bin" },
             )),
             Some(self.origin().to_owned()),
             table.iv.map(|iv| format!("IV {}", decimals(iv))),

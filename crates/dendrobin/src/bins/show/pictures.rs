@@ -19,11 +19,7 @@ impl BinModel {
         let unit = if self.weights.is_some() { "weight" } else { "rows" };
         match &column.table().histogram {
             Some(histogram) if self.target.is_none() => {
-                let apart = column
-                    .table()
-                    .bins
-                    .iter()
-                    .filter(|bin| bin.kind != BinKind::Regular && bin.rows > 0);
+                let apart = column.shown().filter(|bin| bin.kind != BinKind::Regular);
                 let apart: Vec<String> = apart
                     .map(|bin| format!("{} ({})", bin.label, counted(bin.rows, "row")))
                     .collect();
@@ -37,13 +33,8 @@ impl BinModel {
                 Distribution { title: &title, unit, edges, counts, cuts, note: &note }.draw()
             }
             _ => {
-                // A code declared for the whole table has an empty bin in most columns.
-                let held = column
-                    .table()
-                    .bins
-                    .iter()
-                    .filter(|bin| bin.kind == BinKind::Regular || bin.rows > 0);
-                let bins: Vec<render::Bin> = held.map(|bin| self.chart_row(bin)).collect();
+                let bins: Vec<render::Bin> =
+                    column.shown().map(|bin| self.chart_row(bin)).collect();
                 let ordered = column.bins().kind() == ColumnKind::Numbers;
                 BinChart {
                     title: &title,

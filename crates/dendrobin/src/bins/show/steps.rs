@@ -1,7 +1,7 @@
 //! The working of a fit as a lecturer would write it, from what the method recorded as it ran.
 
 use binning::steps::{Quantile, Shape, Split};
-use binning::{Bin, BinKind, ColumnKind, Steps, Trend};
+use binning::{Bin, BinKind, Closed, ColumnKind, Rule, Steps, Trend};
 use render::{Cell, Digits, Document, number};
 
 use super::layout::{Layout, digits_within, exact, fixed};
@@ -9,6 +9,47 @@ use super::{BinColumn, BinModel, counted, decimals, report};
 
 /// With more cuts or bins than this, formulas are not written out one by one.
 pub(super) const READABLE: usize = 12;
+
+/// What a method cut: numbers, or the places of categories in their order.
+#[derive(Clone, Copy)]
+pub(super) enum Line<'a> {
+    Numbers(Closed),
+    Places(&'a [Vec<String>]),
+}
+
+impl Line<'_> {
+    /// The bins between some cuts.
+    pub(super) fn labels(self, cuts: &[f64]) -> Vec<String> {
+        match self {
+            Line::Numbers(closed) => Rule::Numbers { cuts: cuts.to_vec(), closed }.labels(),
+            Line::Places(places) => {
+                let cuts = || cuts.iter().map(|&cut| cut as usize);
+                let runs = [0].into_iter().chain(cuts()).zip(cuts().chain([places.len()]));
+                let groups = runs.map(|(start, end)| places[start..end].concat()).collect();
+                Rule::Text { groups }.labels()
+            }
+        }
+    }
+
+    /// Where a cut lies: `at 5.2`, or `before boat`.
+    pub(super) fn cut(self, cut: f64) -> String {
+        match self {
+            Line::Numbers(_) => format!("at {}", in_full(cut)),
+            Line::Places(places) => format!("before {}", places[cut as usize][0]),
+        }
+    }
+
+    pub(super) fn cut_cell(self, cut: f64) -> Cell {
+        if let Line::Numbers(_) = self { exact(cut) } else { self.cut(cut).into() }
+    }
+
+    fn value(self, value: f64) -> Cell {
+        match self {
+            Line::Numbers(_) => exact(value),
+            Line::Places(places) => places[value as usize][0].clone().into(),
+        }
+    }
+}
 
 impl BinModel {
     /// The working of each column's fit. It needs [`binning::Extras::steps`] and is not saved:
@@ -25,10 +66,16 @@ impl BinModel {
 
     fn add_method(&self, out: &mut Document, column: &BinColumn) {
         let Some(steps) = &column.steps else { return self.add_decisions(out, column) };
-        if column.bins().kind() == ColumnKind::Text {
-            out.paragraph("The categories are put in order by the target, rare ones pooled, and numbered from 0. The method then cuts that order.");
-        }
+        self.add_steps(out, column, steps, Line::Numbers(column.options.closed));
+    }
+
+    fn add_steps(&self, out: &mut Document, column: &BinColumn, steps: &Steps, line: Line) {
         match steps {
+            Steps::Ordered { places, method } => {
+                out.paragraph("Pool any rare categories and put the categories in order of the target. The method then cuts that order:");
+                out.list(first_few(Rule::Text { groups: places.clone() }.labels().into_iter()));
+                self.add_steps(out, column, method, Line::Places(places));
+            }
             Steps::EqualWidth { min, max, width, cuts, members } => {
                 equal_width(out, [*min, *max, *width], cuts);
                 add_members(out, column, members);
@@ -41,9 +88,9 @@ impl BinModel {
                 kmeans(out, *points, centres, *squared_error);
                 add_members(out, column, members);
             }
-            Steps::Chimerge { .. } => self.add_chimerge(out, column, steps),
+            Steps::Chimerge { .. } => self.add_chimerge(out, column, steps, line),
             Steps::Mdlp { splits } => {
-                mdlp(out, splits);
+                mdlp(out, splits, line);
                 add_result(out, column);
             }
             Steps::Optimal { prebins, shapes, chosen, bar } => {
@@ -156,14 +203,14 @@ fn kmeans(out: &mut Document, points: usize, centres: &[f64], squared_error: Opt
     out.working(first_few(centres.windows(2).enumerate().map(line)));
 }
 
-fn mdlp(out: &mut Document, splits: &[Split]) {
+fn mdlp(out: &mut Document, splits: &[Split], line: Line) {
     out.paragraph("In each range, find the cut that lowers the entropy of the classes most. Keep it if that gain, in bits a row, \
                    exceeds Fayyad and Irani's threshold, and then try both halves.");
     out.table(
         Layout::new(splits)
-            .column("from", |split| exact(split.min))
-            .column("to", |split| exact(split.max))
-            .column("best cut", |split| exact(split.cut))
+            .column("from", |split| line.value(split.min))
+            .column("to", |split| line.value(split.max))
+            .column("best cut", |split| line.cut_cell(split.cut))
             .column("gain", |split| fixed(split.gain))
             .column("threshold", |split| fixed(split.threshold))
             .column("decision", |split| if split.accepted { "cut" } else { "leave whole" })
@@ -205,7 +252,7 @@ fn add_members(out: &mut Document, column: &BinColumn, members: &[Vec<f64>]) {
         };
         format!("{} holds {}{values}", bin.label, counted(bin.rows, "row"))
     };
-    out.list(first_few(column.table().bins.iter().map(line)));
+    out.list(first_few(column.shown().map(line).collect::<Vec<_>>().into_iter()));
 }
 
 fn cuts_in_words(column: &BinColumn) -> String {
@@ -246,5 +293,5 @@ fn add_woe(out: &mut Document, column: &BinColumn) {
         ))
     };
     out.paragraph("WoE = ln(share of non-events / share of events), and each bin adds (the difference of the shares) × WoE to the IV.");
-    out.working(table.bins.iter().filter_map(line).chain([format!("IV = {}", decimals(iv))]));
+    out.working(column.shown().filter_map(line).chain([format!("IV = {}", decimals(iv))]));
 }

@@ -44,12 +44,13 @@ impl BinModel {
 
     /// The bins of one column. A figure that no bin has gets no column.
     pub fn table(&self, column: &str) -> Result<Table> {
-        Ok(self.table_of(self.column(column)?))
+        let column = self.column(column)?;
+        Ok(self.table_of(column, &column.table().bins))
     }
 
     /// Adds a column's table, and the notes that it needs to be read rightly.
     pub(super) fn add_table(&self, document: &mut Document, column: &BinColumn) {
-        document.table(self.table_of(column));
+        document.table(self.table_of(column, &column.shown().cloned().collect::<Vec<_>>()));
         if column.table().bins.iter().any(|bin| bin.marked) {
             document.paragraph("Smoothed: the bin lacks one class, so its WoE is taken with half a row of the rarer class added, and as much of the other as keeps the overall ratio.");
         }
@@ -58,14 +59,14 @@ impl BinModel {
         }
     }
 
-    fn table_of(&self, column: &BinColumn) -> Table {
+    fn table_of(&self, column: &BinColumn, bins: &[Bin]) -> Table {
         let table = column.table();
         let sum = |figure: &dyn Fn(&Bin) -> f64| amount(table.bins.iter().map(figure).sum());
         let intervals = column.bins().rule().labels();
         let named = |bin: &Bin| {
             column.options.labels.as_ref().is_some_and(|labels| labels.contains(&bin.label))
         };
-        let mut layout = Layout::new(&table.bins);
+        let mut layout = Layout::new(bins);
         layout
             .column("index", |bin| Cell::Index(bin.index.into()))
             .column_with_total("bin", |bin| bin.label.clone(), "all")

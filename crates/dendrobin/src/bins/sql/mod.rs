@@ -2,22 +2,22 @@
 
 mod dialect;
 
-use binning::{Closed, Code, Encoding, Lookup, Rule, UNSEEN};
+use binning::{Closed, Code, Lookup, Rule, UNSEEN};
 
 pub use dialect::Dialect;
 
-use super::{BinColumn, BinModel};
+use super::{BinColumn, BinModel, Encode};
 use crate::{Error, Result};
 
 impl BinModel {
     /// One `SELECT` of every column of `table` and then the encoded columns, in the model's order.
     /// Dots part the name of the table from its schema.
-    pub fn sql(&self, dialect: Dialect, table: &str, encoding: Encoding) -> Result<String> {
+    pub fn sql(&self, dialect: Dialect, table: &str, encode: impl Into<Encode>) -> Result<String> {
         if table.split('.').any(str::is_empty) {
             return Err(Error::Usage(format!("{table:?} is not the name of a table")));
         }
         // SQLite reads an unknown quoted name as text, unless a table's alias comes before it.
-        let columns = self.expressions(dialect, encoding, "t.")?;
+        let columns = self.expressions(dialect, encode.into(), "t.")?;
         let columns =
             columns.into_iter().map(|(name, sql)| format!(",\n  {sql} AS {}", dialect.name(&name)));
         let table: Vec<_> = table.split('.').map(|part| dialect.name(part)).collect();
@@ -35,21 +35,20 @@ impl BinModel {
     pub fn sql_expressions(
         &self,
         dialect: Dialect,
-        encoding: Encoding,
+        encode: impl Into<Encode>,
     ) -> Result<Vec<(String, String)>> {
-        self.expressions(dialect, encoding, "")
+        self.expressions(dialect, encode.into(), "")
     }
 
     fn expressions(
         &self,
         dialect: Dialect,
-        encoding: Encoding,
+        encode: Encode,
         alias: &str,
     ) -> Result<Vec<(String, String)>> {
         let mut all = Vec::new();
-        for column in &self.columns {
-            let (lookup, x) =
-                (column.lookup(encoding)?, format!("{alias}{}", dialect.name(&column.name)));
+        for (column, encoding, lookup) in self.lookups(encode)? {
+            let x = format!("{alias}{}", dialect.name(&column.name));
             let case = |value: &dyn Fn(i32) -> String| column.case(dialect, &x, value);
             let number =
                 |value: Option<f64>| value.map_or("NULL".to_owned(), |value| dialect.number(value));
