@@ -288,3 +288,10 @@ def test_labels_rename_the_bins_of_an_edit():
     binner = db.Binner(n_bins=2).fit(X).edit("age", X, cuts=[25, 45])
     assert binner.edit("age", X, labels=list("abc")).table()["bin"].tolist() == list("abc")
     assert binner.cuts_["age"].tolist() == [25, 45]
+
+
+def test_only_sparse_one_hot_output_takes_over_a_thousand_bins():
+    binner = db.Binner("equal-width", 1001, encode="onehot").fit(AGES)
+    with pytest.raises(ValueError, match="1,001 columns"):
+        binner.transform(AGES)
+    assert binner.set_params(sparse_output=True).transform(AGES).shape == (10, 1001)

@@ -37,6 +37,7 @@ def _hot(model: _engine.BinModel, indexes: list[Indexes]) -> Iterator[tuple[Inde
 
 
 def dense_onehot(model: _engine.BinModel, indexes: list[Indexes]) -> list[Indexes]:
+    model.check_dense_onehot()
     hot = _hot(model, indexes)
     return [(places == place).view(np.int8) for places, width in hot for place in range(width)]
 

@@ -25,6 +25,8 @@ pub enum Notice {
     Infinite { rows: u64 },
     /// Rare categories were treated as one.
     Pooled { categories: usize, rows: u64 },
+    /// Two categories look like spellings of one.
+    Alike { first: String, second: String },
     /// A lone spike lies far from the other values.
     LikelyCode { value: f64, rows: u64 },
     /// The bins all but give the target away.
@@ -70,6 +72,10 @@ impl fmt::Display for Notice {
             Notice::Pooled { categories, rows } => {
                 write!(f, "{categories} rare categories ({}) are kept together", count(rows))
             }
+            Notice::Alike { first, second } => write!(
+                f,
+                "{first:?} and {second:?} count as different categories: if they are one, spell them alike"
+            ),
             Notice::LikelyCode { value, rows } => write!(
                 f,
                 "{} ({}) lies far from the other values: if it is a code, declare it as special",

@@ -175,6 +175,10 @@ impl BinModel {
         Ok(members.collect::<PyResult<_>>()?)
     }
 
+    fn check_dense_onehot(&self) -> Result<()> {
+        Ok(self.0.check_dense(&binning::Encoding::Onehot.into())?)
+    }
+
     fn encoded_names(&self, encode: Bound<'_, PyAny>) -> Result<Vec<String>> {
         Ok(self.0.encoded_names(encoding(encode)?)?)
     }

@@ -4,7 +4,9 @@
 //! same methods as for numbers cut them. For two classes or a numeric target, the best grouping without
 //! limits is always such a cut (Breiman, Friedman, Olshen and Stone, 1984, section 9.4).
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
+
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Fitted, Goal, Job};
 use crate::{
@@ -21,6 +23,8 @@ use crate::{
 /// A category is rare if it has both fewer rows and a smaller share than these.
 const RARE_ROWS: f64 = 20.0;
 const RARE_SHARE: f64 = 0.01;
+/// More categories than this are codes or names, whose spellings are not compared.
+const MOST_COMPARED: usize = 10_000;
 
 #[derive(Default)]
 struct Grouping {
@@ -52,6 +56,7 @@ pub(super) fn finish(
                 [only] => notices.push(Notice::Constant { value: categories.names[only].clone() }),
                 _ => {}
             }
+            notices.extend(alike(&categories.names));
             let mut grouping = match plan.method.is_supervised() && !regular.is_empty() {
                 true => by_target(plan, &job.scale, &categories, regular, &mut notices, progress)?,
                 false => by_frequency(plan.bins, &job.scale, &categories, regular, &mut notices),
@@ -114,6 +119,16 @@ fn special_names(codes: &[Code], names: &[String]) -> Vec<String> {
         specials.extend(new);
     }
     specials
+}
+
+/// The first two names that differ only in case, padding, a final period, width or Unicode form.
+fn alike(names: &[String]) -> Option<Notice> {
+    let mut seen = HashMap::new();
+    names.iter().filter(|_| names.len() <= MOST_COMPARED).find_map(|name| {
+        let plain = if name.is_ascii() { name.clone() } else { name.nfkc().collect() };
+        let first = seen.insert(plain.trim().trim_end_matches('.').to_lowercase(), name)?;
+        Some(Notice::Alike { first: first.clone(), second: name.clone() })
+    })
 }
 
 fn pooled(pool: &[usize], categories: &Categories) -> Option<Notice> {

@@ -295,3 +295,31 @@ fn moving_a_mistyped_category_gets_a_notice() {
     assert!(scratch.attempt("edit m.json loans.csv --move Boat=0").2.contains("was in no bin"));
     assert!(!scratch.attempt("edit m.json loans.csv --move boat=0").2.contains("was in no bin"));
 }
+
+#[test]
+fn categories_that_are_spelled_almost_alike_stay_apart_with_a_notice() {
+    for (other, alike) in
+        [("Café", true), ("café.", true), ("ｃａｆé", true), ("cafe\u{301}", true), ("tea", false)]
+    {
+        let scratch = Scratch::with("t.csv", &format!("x\ncafé\ncafé\n{other}\n"));
+        let fitted = scratch.json("bin t.csv");
+        assert_eq!(each(&fitted["columns"][0]["bins"], "count"), json!([2, 1]));
+        assert_eq!(fitted["notices"].to_string().contains("spell them alike"), alike, "{other}");
+    }
+}
+
+#[test]
+fn one_hot_columns_and_charts_are_bounded() {
+    let scratch = Scratch::with("t.csv", AGES);
+    scratch.run("bin t.csv --method equal-width -k 1001 --encode onehot --model m.json");
+    for job in ["apply m.json t.csv", "apply m.json t.csv --json", "sql m.json"] {
+        scratch.refuses(job, 2, "1,001 columns");
+    }
+    let row = |cell: &dyn Fn(u32) -> String| (0..61).map(cell).collect::<Vec<_>>().join(",") + "\n";
+    let rows = [row(&|i| format!("c{i}")), row(&|_| "0.5".into()), row(&|_| "1.5".into())];
+    scratch.write("wide.csv", &rows.concat());
+    scratch.run("bin wide.csv --plot p.svg");
+    let picture = scratch.read("p.svg");
+    assert!(picture.contains("First 60 of 61 columns") && picture.contains("c59:"));
+    assert!(!picture.contains("c60:"));
+}

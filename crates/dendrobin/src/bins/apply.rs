@@ -12,6 +12,9 @@ use super::{BinColumn, BinModel, Encode};
 use crate::selection::reading_notices;
 use crate::{Column, Error, Noted, Result, Run, Source, Staged, Table, Values};
 
+/// One-hot output has a full column for each bin, so a column may have only this many.
+const MOST_HOT: usize = 1_000;
+
 impl BinModel {
     /// Each column's bin indexes, in the narrowest type that holds them. Columns are matched by name.
     pub fn assign(&self, source: &Source, run: &Run) -> Result<Noted<Vec<Indexes>>> {
@@ -25,6 +28,8 @@ impl BinModel {
         encode: impl Into<Encode>,
         run: &Run,
     ) -> Result<Noted<Table<'static>>> {
+        let encode = encode.into();
+        self.check_dense(&encode)?;
         let encodings = self.encodings(encode)?;
         let Noted { value, notices } =
             self.for_each_column(source, run, |i, indexes, values| {
@@ -50,7 +55,9 @@ impl BinModel {
         path: &Path,
         run: &Run,
     ) -> Result<Noted<Staged>> {
-        let lookups = self.lookups(encode.into())?;
+        let encode = encode.into();
+        self.check_dense(&encode)?;
+        let lookups = self.lookups(encode)?;
         let new = lookups
             .iter()
             .flat_map(|(column, encoding, lookup)| column.new_columns(*encoding, lookup));
@@ -78,6 +85,20 @@ impl BinModel {
         Ok(lookups
             .flat_map(|(column, encoding, lookup)| column.encoded_names(encoding, &lookup))
             .collect())
+    }
+
+    /// Refuses one-hot columns that are too many to be written out in full.
+    pub fn check_dense(&self, encode: &Encode) -> Result<()> {
+        for column in &self.columns {
+            let (name, bins) = (&column.name, column.bins().regular());
+            if bins > MOST_HOT && encode.of(name) == Encoding::Onehot {
+                let [bins, most] = [bins, MOST_HOT].map(|bins| render::count(bins as u64));
+                return Err(Error::Usage(format!(
+                    "one-hot output would give {name:?} {bins} columns, and the most is {most}: encode it as index"
+                )));
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn lookups(&self, encode: Encode) -> Result<Vec<(&BinColumn, Encoding, Lookup)>> {

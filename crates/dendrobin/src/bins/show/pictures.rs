@@ -5,17 +5,28 @@ use render::{BinChart, BinTarget, Distribution, Picture};
 
 use super::{BinColumn, BinModel, counted};
 
+const MOST_CHARTS: usize = 60;
+
 impl BinModel {
-    /// Each column's chart, in the ranking's order. Without a target, a column of numbers is drawn
-    /// as its distribution with the cuts if the fit kept one ([`binning::Extras::histogram`]).
+    /// The charts of the first 60 columns of the ranking. Without a target, numbers are drawn
+    /// as their distribution with the cuts if the fit kept one ([`binning::Extras::histogram`]).
     pub fn picture(&self) -> Picture {
-        Picture::sheet(
-            &self.ranked().into_iter().map(|column| self.picture_of(column)).collect::<Vec<_>>(),
-        )
+        let all = render::count(self.columns.len() as u64);
+        let chart = |(rank, column): (usize, &BinColumn)| {
+            let is_cut_short = rank == 0 && self.columns.len() > MOST_CHARTS;
+            let note = is_cut_short.then(|| format!("First {MOST_CHARTS} of {all} columns. "));
+            self.chart(column, &note.unwrap_or_default())
+        };
+        let drawn = self.ranked().into_iter().take(MOST_CHARTS).enumerate();
+        Picture::sheet(&drawn.map(chart).collect::<Vec<_>>())
     }
 
     pub(super) fn picture_of(&self, column: &BinColumn) -> Picture {
-        let title = format!("{}: {}", column.name, column.description());
+        self.chart(column, "")
+    }
+
+    fn chart(&self, column: &BinColumn, prefix: &str) -> Picture {
+        let title = format!("{prefix}{}: {}", column.name, column.description());
         let unit = if self.weights.is_some() { "weight" } else { "rows" };
         match &column.table().histogram {
             Some(histogram) if self.target.is_none() => {

@@ -158,6 +158,7 @@ fn in_brief(notice: &Notice) -> &'static str {
         Notice::LabelsUnused { .. } => "labels unused",
         Notice::Infinite { .. } => "infinities",
         Notice::Pooled { .. } => "rare values pooled",
+        Notice::Alike { .. } => "similar spellings",
         Notice::LikelyCode { .. } => "likely code",
         Notice::Leak => "may leak",
         Notice::HiddenValue { .. } => "hidden value",
