@@ -109,6 +109,7 @@ fn a_first_row_of_numbers_is_data_unless_they_name_columns() {
         ["gene", "0", "2", "24"]
     );
     assert_eq!(names(&read("0,1\n0.5,1.5\n2.5,0.1\n")), ["0", "1"]);
+    assert_eq!(names(&read(",1,2\n1,5,7\n2,2,9\n")), ["x0", "1", "2"]);
     assert_eq!(names(&read(",0,1\n0,5,7\n1,2,9\n")), ["x0", "0", "1"]);
 }
 

@@ -213,14 +213,14 @@ impl Head {
         let valued = self.valued(at + 1);
         let over_words =
             (0..self.width).all(|column| !valued[column] || line.look(column) != Look::Value);
-        // R labels its rows, and pandas counts them.
+        // Rows are labelled, or counted: from 0 by pandas and from 1 by R.
         let is_labelled = |(row, line): (usize, &Line)| {
             line.look(0) == Look::Word
                 || records.text(records.span(&records.rows[line.index], 0)) == row.to_string()
         };
         let corner = line.look(0) == Look::Empty
             && line.filled + 1 == self.width
-            && below.iter().enumerate().all(is_labelled);
+            && [0, 1].into_iter().any(|first| (first..).zip(below.iter()).all(is_labelled));
         let rows: Vec<_> = below.iter().map(numbers).filter(|row| !row.is_empty()).collect();
         !below.is_empty()
             && (over_words || corner || (!rows.is_empty() && are_names(&numbers(line), &rows)))
