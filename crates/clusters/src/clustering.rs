@@ -34,12 +34,14 @@ pub struct Clustering {
     /// The number of rows in the table.
     pub rows: usize,
     /// The rows that took part. It is empty if the rows were summarized.
+    #[serde(with = "crate::packed::rows")]
     pub kept: Vec<usize>,
     /// The used columns, with their scaling.
     pub features: Vec<Feature>,
     /// The leaves' coordinates and weights.
     pub items: Items,
     /// The tree.
+    #[serde(with = "crate::packed::tree")]
     pub tree: Tree,
     /// Each leaf's cluster.
     pub leaf_labels: Vec<i32>,
@@ -150,7 +152,12 @@ impl Clustering {
 /// Weighs the candidates, and finds the cut that was asked for or else the best.
 fn choose(judge: &Judge, options: &Options, limits: &Limits) -> Result<(Evidence, Level, Cut)> {
     let layout = judge.layout;
-    let (evidence, levels) = judge.evidence(limits.progress)?;
+    // Leaves that stand for repeated rows can each be a cluster, as the repeats could. Centres only
+    // seem to be repeats, and would score a perfect silhouette.
+    let leaves = judge.items.len();
+    let repeats = options.summarize.is_none() && layout.weight(&(0..leaves)) > leaves as f64 + 0.5;
+    let most = MOST_CANDIDATES.min(leaves - usize::from(!repeats));
+    let (evidence, levels) = judge.evidence(most, limits.progress)?;
     let min_size = options.min_size.unwrap_or(1);
     let counted = |clusters: usize| {
         layout.levels(clusters..clusters + 1).pop().ok_or_else(|| match layout.most_clusters() {

@@ -4,7 +4,7 @@
 //! then stands for the inverse of that chance (Horvitz and Thompson 1952). The chance is raised in
 //! small clusters, so that none is missed.
 
-use hierarchy::{Progress, Space};
+use hierarchy::{Metric, Progress, Space};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -14,11 +14,18 @@ use crate::items::{Items, Partition};
 use crate::silhouette::{Lineup, Segments};
 
 /// Figures that need all pairs are exact up to this many leaves, and come from a sample beyond.
+/// For silhouettes the limit also depends on the number of columns.
 pub const EXACT_ROWS: usize = 5_000;
+/// Silhouettes are exact while all pairs cost no more than in a table of this shape.
+const BUDGET_ROWS: f64 = 20_000.0;
+const BUDGET_COLUMNS: usize = 8;
+/// They are exact up to this many leaves at any cost, since a smaller sample would be too rough.
+const ALWAYS_EXACT: usize = 2_000;
 /// The candidates run from 2 clusters to this many.
 pub const MOST_CANDIDATES: usize = 20;
-/// The rows that a sample expects from the whole table, and from each cluster.
-const SAMPLE: f64 = 4_000.0;
+/// The rows that a sample expects from the whole table, as a share of the most that would be exact,
+/// and from each cluster.
+const SAMPLE_SHARE: f64 = 0.8;
 const SAMPLE_OF_CLUSTER: f64 = 40.0;
 /// A cut with more clusters would need a sample as costly as all pairs.
 const MOST_SAMPLED_CLUSTERS: usize = 100;
@@ -56,9 +63,13 @@ pub(crate) struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    /// The evidence, and the cut that each candidate stands for.
-    pub(crate) fn evidence(&self, progress: Progress) -> Result<(Evidence, Vec<Level>)> {
-        let mut levels = self.layout.levels(2..(MOST_CANDIDATES + 1).min(self.items.len()));
+    /// The evidence, and the cut that each candidate stands for, up to `most` clusters.
+    pub(crate) fn evidence(
+        &self,
+        most: usize,
+        progress: Progress,
+    ) -> Result<(Evidence, Vec<Level>)> {
+        let mut levels = self.layout.levels(2..most + 1);
         levels.retain(|level| self.layout.heights(level.branches).1 > 0.0);
         if levels.is_empty() {
             return Ok(Default::default());
@@ -86,11 +97,24 @@ impl Judge<'_> {
         clusters: &Partition,
         progress: Progress,
     ) -> Result<Option<f64>> {
-        let most = if self.items.len() > EXACT_ROWS { MOST_SAMPLED_CLUSTERS } else { EXACT_ROWS };
+        let most = if self.is_sampled() { MOST_SAMPLED_CLUSTERS } else { EXACT_ROWS };
         if !(2..=most).contains(&clusters.len()) {
             return Ok(None);
         }
         Ok(self.silhouettes(std::slice::from_ref(clusters), progress)?.0.pop())
+    }
+
+    /// The most leaves whose silhouettes are exact. Only Euclidean distances are always cheap.
+    fn exact_rows(&self) -> usize {
+        let narrowness = BUDGET_COLUMNS as f64 / self.items.width().max(BUDGET_COLUMNS) as f64;
+        let rows = ((BUDGET_ROWS * narrowness.sqrt()) as usize).max(ALWAYS_EXACT);
+        let euclidean =
+            self.space.measure().is_some_and(|measure| measure.metric() == Metric::Euclidean);
+        if euclidean { rows } else { rows.min(EXACT_ROWS) }
+    }
+
+    fn is_sampled(&self) -> bool {
+        self.items.len() > self.exact_rows()
     }
 
     fn silhouettes(
@@ -98,7 +122,7 @@ impl Judge<'_> {
         partitions: &[Partition],
         progress: Progress,
     ) -> Result<(Vec<f64>, Option<usize>)> {
-        let (positions, chances): (Vec<usize>, Vec<f64>) = if self.items.len() > EXACT_ROWS {
+        let (positions, chances): (Vec<usize>, Vec<f64>) = if self.is_sampled() {
             self.sample(partitions)
         } else {
             (0..self.items.len()).map(|position| (position, 1.0)).unzip()
@@ -107,6 +131,7 @@ impl Judge<'_> {
         let weights = || chosen.iter().map(|&item| self.items.weight(item)).zip(&chances);
         let lineup = Lineup {
             space: self.space.select(&chosen),
+            width: self.items.width(),
             weights: weights().map(|(weight, chance)| weight / chance).collect(),
             selves: weights().map(|(weight, chance)| weight.min(1.0) / chance).collect(),
         };
@@ -121,7 +146,8 @@ impl Judge<'_> {
     /// Positions in the leaf order, and the chance that each had.
     fn sample(&self, partitions: &[Partition]) -> (Vec<usize>, Vec<f64>) {
         let rows = self.items.len();
-        let overall = SAMPLE / self.layout.weight(&(0..rows));
+        let expected = SAMPLE_SHARE * self.exact_rows().min(EXACT_ROWS) as f64;
+        let overall = expected / self.layout.weight(&(0..rows));
         let mut rates = vec![overall; rows];
         for span in partitions.iter().flatten() {
             let rate = SAMPLE_OF_CLUSTER / self.layout.weight(span);

@@ -23,19 +23,19 @@ pub struct Items {
     pub weights: Option<Vec<f64>>,
 }
 
-/// [`Items`] without NaN, which JSON cannot hold.
+/// [`Items`] as they are saved.
 #[derive(Serialize, Deserialize)]
 struct SavedItems {
     columns: usize,
-    values: Vec<Option<f64>>,
+    #[serde(with = "crate::packed::numbers")]
+    values: Vec<f64>,
     measure: Option<Measure>,
     weights: Option<Vec<f64>>,
 }
 
 impl From<Items> for SavedItems {
     fn from(Items { points, measure, weights }: Items) -> Self {
-        let values = points.values().iter().map(|&x| (!x.is_nan()).then_some(x)).collect();
-        Self { columns: points.columns(), values, measure, weights }
+        Self { columns: points.columns(), values: points.values().to_vec(), measure, weights }
     }
 }
 
@@ -44,9 +44,10 @@ impl TryFrom<SavedItems> for Items {
 
     fn try_from(SavedItems { columns, values, measure, weights }: SavedItems) -> Result<Self> {
         let rows = values.len() / columns.max(1);
-        let values: Vec<f64> = values.into_iter().map(|x| x.unwrap_or(f64::NAN)).collect();
         let points = Points::new(values, rows, columns).map_err(|_| Error::Damaged)?;
-        if weights.as_ref().is_some_and(|weights| weights.len() != rows) {
+        if weights.as_ref().is_some_and(|weights| weights.len() != rows)
+            || points.values().iter().any(|x| x.is_infinite())
+        {
             return Err(Error::Damaged);
         }
         Ok(Self { points, measure, weights })
@@ -94,6 +95,11 @@ impl Items {
 
     pub(crate) fn len(&self) -> usize {
         self.points.rows()
+    }
+
+    /// The number of values that one distance reads.
+    pub(crate) fn width(&self) -> usize {
+        if self.measure.is_some() { self.points.columns() } else { 1 }
     }
 
     #[inline]

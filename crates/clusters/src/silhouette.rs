@@ -10,47 +10,22 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
-use hierarchy::{Progress, Space, Tree, Work};
+use hierarchy::{Progress, Space, Work};
 
-use crate::cut::Layout;
-use crate::data::gather;
+use crate::Result;
 use crate::items::Partition;
-use crate::{Error, Result};
 
 /// Rows scored by one task, which share each stretch of other rows while it is in the cache.
 const TASK: usize = 32;
 const STRETCH: usize = 512;
-
-/// The exact mean silhouette of the tree's cuts into 2, 3, ... `most` clusters.
-///
-/// Whole weights count as repeated rows. It takes time quadratic in the rows, whatever `most` is.
-pub fn silhouettes(
-    space: &Space,
-    tree: &Tree,
-    most: usize,
-    weights: Option<&[f64]>,
-    progress: Progress,
-) -> Result<Vec<f64>> {
-    let rows = tree.rows();
-    if space.len() != rows {
-        return Err(
-            hierarchy::Error::Length { what: "rows", expected: rows, found: space.len() }.into()
-        );
-    } else if most > rows {
-        return Err(Error::ClusterCount { clusters: most, most: rows, what: "rows" });
-    }
-    let layout = Layout::new(tree, None, None);
-    let partitions: Vec<_> =
-        layout.levels(2..most + 1).into_iter().map(|level| level.clusters).collect();
-    let weights = gather(&hierarchy::counts(weights, rows)?, &layout.leaves);
-    let selves = weights.iter().map(|weight| weight.min(1.0)).collect();
-    let lineup = Lineup { space: space.select(&layout.leaves), weights, selves };
-    lineup.silhouettes(&partitions, progress)
-}
+/// The most values in a stretch, which is therefore shorter in a wide table.
+const STRETCH_VALUES: usize = 1 << 15;
 
 /// Rows in leaf order.
 pub(crate) struct Lineup {
     pub(crate) space: Space<'static>,
+    /// The number of values that one distance reads.
+    pub(crate) width: usize,
     /// How many rows each stands for.
     pub(crate) weights: Vec<f64>,
     /// The part of each weight that is the row itself, and so no neighbour of it.
@@ -106,14 +81,19 @@ impl Lineup {
 
         let mut totals = vec![0.0; rows.div_ceil(TASK) * cuts.len()];
         let tasks = totals.chunks_mut(cuts.len()).enumerate();
-        Work::new(progress).each(tasks, TASK * rows, 1.0, |(task, totals)| {
-            let own = task * TASK..rows.min((task + 1) * TASK);
-            for (row, sums) in own.clone().zip(self.segment_sums(own, &segments)) {
-                for (total, cut) in totals.iter_mut().zip(&cuts) {
-                    *total += self.weights[row] * self.score(row, &sums, cut);
+        Work::new(progress).each(
+            tasks,
+            TASK * rows * self.width.div_ceil(16),
+            1.0,
+            |(task, totals)| {
+                let own = task * TASK..rows.min((task + 1) * TASK);
+                for (row, sums) in own.clone().zip(self.segment_sums(own, &segments)) {
+                    for (total, cut) in totals.iter_mut().zip(&cuts) {
+                        *total += self.weights[row] * self.score(row, &sums, cut);
+                    }
                 }
-            }
-        })?;
+            },
+        )?;
         let weight: f64 = self.weights.iter().sum();
         let mean = |cut: usize| totals[cut..].iter().step_by(cuts.len()).sum::<f64>() / weight;
         Ok((0..cuts.len()).map(mean).collect())
@@ -125,8 +105,9 @@ impl Lineup {
         let mut distances = [0.0; STRETCH];
         let mut pending = segments.iter().enumerate().peekable();
         let mut pieces = Vec::new();
-        for start in (0..self.weights.len()).step_by(STRETCH) {
-            let end = self.weights.len().min(start + STRETCH);
+        let stretch = (STRETCH_VALUES / self.width).next_power_of_two().clamp(16, STRETCH);
+        for start in (0..self.weights.len()).step_by(stretch) {
+            let end = self.weights.len().min(start + stretch);
             pieces.clear();
             while let Some((segment, span)) = pending.peek().filter(|(_, span)| span.start < end) {
                 pieces.push((*segment, span.start.max(start) - start..span.end.min(end) - start));

@@ -95,8 +95,10 @@ fn a_damaged_assigner_does_not_load() {
         ("/features", json!([])),
         ("/features/0/spread", json!(-1)),
         ("/points/columns", json!(0)),
-        ("/points/values", json!([])),
-        ("/points/values/0", Value::Null),
+        ("/points/values", json!("")),
+        ("/points/values", json!("AAAA")),
+        ("/points/values", json!("not base 64")),
+        ("/points/values", json!("/".repeat(192))),
         ("/points/measure", Value::Null),
         ("/settings/metric", json!("gower")),
     ] {
@@ -104,4 +106,17 @@ fn a_damaged_assigner_does_not_load() {
         *damaged.pointer_mut(pointer).unwrap() = value;
         assert!(serde_json::from_value::<Assigner>(damaged).is_err(), "{pointer}");
     }
+}
+
+#[test]
+fn a_saved_clustering_is_small_and_comes_back_bit_for_bit() {
+    let mut table = Table::blobs(3, 2_000, 3, 4, 2.0);
+    [0, 7, 8, 1_999].into_iter().for_each(|row| table.0[1][row] = NA);
+    let fitted = table.fit(unscaled(Single, 4));
+    let json = serde_json::to_string(&fitted.for_new_rows(&Limits::default()).unwrap()).unwrap();
+    // 26 bytes for each row and 11 for each value, beside the profiles and the evidence.
+    assert!(json.len() < (26 + 3 * 11) * 2_000 + 10_000, "{} bytes", json.len());
+    let loaded: Clustering = serde_json::from_str(&json).unwrap();
+    assert_eq!((&loaded.tree, &loaded.kept), (&fitted.tree, &fitted.kept));
+    assert_eq!(assign(loaded.stored_assigner().unwrap(), &table), fitted.labels);
 }

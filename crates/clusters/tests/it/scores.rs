@@ -59,15 +59,7 @@ fn a_cut_beyond_the_candidates_has_a_silhouette() {
     let table = Table::blobs(3, 1_100, 2, 30, 40.0);
     let fitted = table.fit(unscaled(Ward, 30));
     let expected = silhouette(&table, &fitted.labels);
-    let all = silhouettes(
-        &fitted.items.space().unwrap(),
-        &fitted.tree,
-        30,
-        None,
-        Limits::default().progress,
-    )
-    .unwrap();
-    assert_near(&[fitted.cut.silhouette.unwrap(), all[28]], &[expected; 2], 1e-12);
+    assert_near(&[fitted.cut.silhouette.unwrap()], &[expected], 1e-12);
 }
 
 #[test]
@@ -88,7 +80,10 @@ fn a_large_table_is_sampled_alike_in_any_order() {
     // Two outliers, which a plain sample could miss, and many repeats of one row.
     (table.0[0][0], table.0[0][1]) = (500.0, 501.0);
     table.0.iter_mut().for_each(|column| column[7_000..].fill(1.0));
-    let fitted = table.fit(unscaled(Ward, 6));
+    // The same distances, but only under their Euclidean name are so many rows all measured.
+    let euclidean = unscaled(hierarchy::Linkage::Complete, 6);
+    let minkowski = Options { metric: "minkowski:2".parse().unwrap(), ..euclidean };
+    let fitted = table.fit(minkowski);
     assert!(matches!(
         fitted.notices[..],
         [Notice::Outliers { clusters: 1 }, Notice::Sampled { of: 9_000, .. }]
@@ -97,20 +92,23 @@ fn a_large_table_is_sampled_alike_in_any_order() {
     let sampled = |fitted: &Clustering| {
         fitted.evidence.candidates.iter().map(|c| c.silhouette).collect::<Vec<_>>()
     };
-    let exact = silhouettes(
-        &fitted.items.space().unwrap(),
-        &fitted.tree,
-        20,
-        None,
-        Limits::default().progress,
-    )
-    .unwrap();
-    assert_near(&sampled(&fitted), &exact, 0.02);
+    let exact = table.fit(euclidean);
+    assert_eq!(exact.evidence.sample, None);
+    assert_near(&sampled(&fitted), &sampled(&exact), 0.02);
     assert_near(
-        &sampled(&table.select(&shuffled(1, 9_000)).fit(unscaled(Ward, 6))),
+        &sampled(&table.select(&shuffled(1, 9_000)).fit(minkowski)),
         &sampled(&fitted),
         1e-12,
     );
+}
+
+#[test]
+fn a_wide_table_is_measured_in_short_stretches_and_sampled_sooner() {
+    let table = Table::blobs(4, 150, 600, 3, 2.0);
+    let fitted = table.fit(unscaled(Ward, 3));
+    assert_near(&[fitted.cut.silhouette.unwrap()], &[silhouette(&table, &fitted.labels)], 1e-12);
+    let fitted = Table::blobs(4, 4_200, 200, 3, 30.0).fit(Options::default());
+    assert!(fitted.cut.clusters == 3 && fitted.evidence.sample.is_some_and(|rows| rows < 4_000));
 }
 
 #[test]

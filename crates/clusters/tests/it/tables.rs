@@ -43,7 +43,12 @@ impl Table {
 
     pub(crate) fn data(&self) -> Data<'_> {
         Data::new(
-            NAMES.iter().zip(&self.0).map(|(name, values)| Column::numbers(name, values)).collect(),
+            NAMES
+                .iter()
+                .cycle()
+                .zip(&self.0)
+                .map(|(name, values)| Column::numbers(name, values))
+                .collect(),
         )
     }
 

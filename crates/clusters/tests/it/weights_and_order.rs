@@ -71,3 +71,21 @@ fn other_weights_have_a_mean_of_one() {
         (table.fit(Options::default()), weighted(&table, &[0.5; 30], Options::default()));
     assert_eq!((heights(&plain), plain.profiles), (heights(&halved), halved.profiles));
 }
+
+#[test]
+fn weights_and_repeats_choose_the_same_number_of_clusters() {
+    for seed in 0..16 {
+        let (table, rows) = (Table::blobs(seed, 9, 2, 3, 4.0), 0..9);
+        let counts: Vec<usize> = shuffled(seed, 9).iter().map(|draw| 1 + draw % 3).collect();
+        let repeats: Vec<usize> = rows.flat_map(|row| vec![row; counts[row]]).collect();
+        let weights: Vec<f64> = counts.iter().map(|&count| count as f64).collect();
+        let (light, long) = (
+            weighted(&table, &weights, Options::default()),
+            table.select(&repeats).fit(Options::default()),
+        );
+        let choice = |fitted: Clustering| (fitted.cut.clusters, fitted.evidence.candidates.len());
+        assert_eq!(choice(light), choice(long));
+    }
+    let summary = Options { summarize: Some(9), ..Options::default() };
+    assert!(Table::blobs(1, 300, 2, 3, 30.0).fit(summary).cut.clusters < 9);
+}
