@@ -99,6 +99,10 @@ pub enum Error {
     NotSquare { rows: usize, columns: usize },
     #[error("the distance from {first} to {second} is {value}, but it must be {must}")]
     BadDistance { first: Place, second: Place, value: f64, must: String },
+    #[error(
+        "the distance between {first} and {second} is missing on both sides of the diagonal: fill it in"
+    )]
+    NoDistance { first: Place, second: Place },
     #[error("cannot make {clusters} clusters from {most} {what}: choose from 1 to {most}")]
     ClusterCount { clusters: usize, most: usize, what: &'static str },
     #[error(
@@ -112,7 +116,7 @@ pub enum Error {
         needed.div_ceil(1_000_000), available / 1_000_000
     )]
     OrderMemory { rows: usize, needed: u64, available: u64 },
-    #[error("a clustering of {what} cannot assign new rows")]
+    #[error("a clustering of {what} cannot assign new rows, so it has no model")]
     NoRule { what: &'static str },
     #[error("a saved model does not keep the table that this needs: fit it again")]
     NoItems,
@@ -165,6 +169,7 @@ impl Error {
             | Self::Redundant { column: row, .. } => row.name(name),
             Self::NothingInCommon { first, second }
             | Self::Undefined { first, second, .. }
+            | Self::NoDistance { first, second }
             | Self::BadDistance { first, second, .. } => {
                 first.name(name);
                 second.name(name);
@@ -203,7 +208,7 @@ impl Error {
             Inner::BadDistance { first, second, value } => {
                 distance(first, second, value, "finite and not negative".into())
             }
-            Inner::Diagonal { row, value } => distance(row, row, value, "0".into()),
+            Inner::Diagonal { row, value } => distance(row, row, value, "0: turn similarities into distances first, and give rows and columns the same order".into()),
             Inner::Asymmetric { first, second, there, back } => {
                 distance(first, second, there, format!("the same as the other way, {back}"))
             }

@@ -2,7 +2,7 @@
 
 use hierarchy::Work;
 
-use crate::data::{Column, Data, gather, keep};
+use crate::data::{Column, Data, Values, gather, keep};
 use crate::items::{Items, members, transposed};
 use crate::profile::{Group, Profile, summaries, traits, typical};
 use crate::scale::{Feature, constant_columns, coordinates};
@@ -27,6 +27,15 @@ pub fn fit(data: &Data, options: &Options, limits: &Limits) -> Result<Clustering
         return Err(Error::Conflict { first: "weights", second: "axis columns" });
     } else if settings.axis == Axis::Columns && used.len() < 2 {
         return Err(Error::TooFew { what: "columns", count: used.len() });
+    }
+    if settings.metric == Distance::Precomputed
+        && let Some(whole) = mirrored(&used)?
+    {
+        let mut data = data.clone();
+        for (column, values) in data.columns.iter_mut().filter(|column| column.used).zip(&whole) {
+            column.values = Values::Numbers(values);
+        }
+        return fit(&data, options, limits);
     }
     let (screening, kept) = Screening::of(data, &settings)?;
     let mut notices = screening.verdict(used.iter().map(|column| column.name))?;
@@ -56,6 +65,23 @@ pub fn fit(data: &Data, options: &Options, limits: &Limits) -> Result<Clustering
     limits.stage(0.98, 1.0, |limits| describe(&mut clustering, data, limits))?;
     clustering.close(notices, clustering.items.len());
     Ok(clustering)
+}
+
+/// A square of distances with each blank filled from across the diagonal, if it has blanks.
+fn mirrored(used: &[&Column]) -> Result<Option<Vec<Vec<f64>>>> {
+    let given: Option<Vec<&[f64]>> = used.iter().map(|column| column.as_numbers()).collect();
+    let Some(given) = given.filter(|given| given.iter().copied().flatten().any(|x| x.is_nan()))
+    else {
+        return Ok(None);
+    };
+    let distance = |i: usize, j: usize| match (given[i][j], given[j][i]) {
+        (there, _) if !there.is_nan() => Ok(there),
+        (_, back) if !back.is_nan() => Ok(back),
+        _ if i == j => Ok(0.0),
+        _ => Err(Error::NoDistance { first: Place::Row(i), second: Place::Row(j) }),
+    };
+    let column = |i: usize| (0..given.len()).map(|j| distance(i, j)).collect();
+    (0..given.len()).map(column).collect::<Result<_>>().map(Some)
 }
 
 fn features(

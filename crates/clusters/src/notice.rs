@@ -76,7 +76,7 @@ impl fmt::Display for Notice {
             ),
             Self::Unclustered { count, min_size } => write!(
                 f,
-                "branches smaller than {min_size} are not clusters: they hold {count} in all, marked -1"
+                "branches smaller than {min_size} are not clusters, which leaves {count} without one, marked -1"
             ),
             Self::Outliers { clusters } => write!(
                 f,

@@ -19,15 +19,15 @@ Examples:
   dendrobin cluster customers.csv --metric gower --clusters 4 --output segments.csv
   dendrobin cluster events.parquet --summarize 5000 --model clusters.json")]
 pub(crate) struct Cluster {
-    /// [default: ward for euclidean distances, average for others]
+    /// How far apart two clusters are [default: ward for euclidean distances, average for others]
     #[arg(long, value_parser = word::<Linkage>())]
     linkage: Option<Linkage>,
-    /// euclidean, sqeuclidean, cityblock, chebyshev, minkowski:P, cosine, correlation, spearman,
+    /// How far apart two rows are: euclidean, sqeuclidean, cityblock, chebyshev, minkowski:P, cosine, correlation, spearman,
     /// hamming, jaccard, canberra, braycurtis, mahalanobis, seuclidean, gower (takes text too), or
-    /// precomputed for a square table of distances
+    /// precomputed for a table of distances (square, a triangle or one condensed column)
     #[arg(long, value_name = "M", default_value_t)]
     metric: Distance,
-    /// [default: zscore for the first five metrics, none for others]
+    /// How each column is scaled [default: zscore for euclidean to minkowski above, else none]
     #[arg(long, value_parser = word::<Scale>())]
     scale: Option<Scale>,
     /// The number of clusters [default: the one with the best silhouette]

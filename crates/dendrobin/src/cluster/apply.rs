@@ -9,6 +9,7 @@ use table::{Block, Entries, Kind, NewColumn};
 
 use super::Clustered;
 use super::columns::{Read, Reading, RowNames};
+use super::condensed::is_condensed;
 use super::fit::within;
 use super::pass::joined;
 use crate::selection::reading_notices;
@@ -74,14 +75,15 @@ impl Clustered {
     }
 
     /// Writes every row and column of the table that was clustered, then its cluster, beside `path`.
-    /// If columns were clustered, it writes their names and clusters instead.
+    /// For clusters of columns, or of one column of distances, it writes names and clusters instead.
     pub fn write(&self, source: &Source, path: &Path, run: &Run) -> Result<Noted<Staged>> {
         let labels = self.labels();
         let own = |block: Block| Ok(labels[block.first_row..][..block.rows].to_vec());
-        if self.clustering.settings.axis == Axis::Columns {
+        let settings = &self.clustering.settings;
+        if settings.axis == Axis::Columns || is_condensed(source, settings.metric) {
+            let header = if settings.axis == Axis::Columns { "column" } else { "row" };
             let names = crate::Values::text(self.leaf_names().into_iter().map(Some));
-            let columns =
-                Source::from(crate::Table::new(vec![crate::Column::new("column", names)])?);
+            let columns = Source::from(crate::Table::new(vec![crate::Column::new(header, names)])?);
             return self.write_with(&columns, path, &[], run, &own);
         } else if source.rows() != labels.len() {
             let (rows, fitted) = (source.rows(), labels.len());
@@ -184,7 +186,7 @@ impl<'a> Prediction<'a> {
             } else {
                 ""
             };
-            notices.push(format!("cluster -1 for {count} of {rows} rows, which lack values that their distances need{outliers}"));
+            notices.push(format!("cluster -1 for {count} of {rows} rows, which cannot be measured, as when a value is missing{outliers}"));
         }
         notices
     }

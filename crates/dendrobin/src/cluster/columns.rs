@@ -201,7 +201,15 @@ fn square(
         others.filter_map(|name| source.find(name).ok()).chain(label).collect();
     let numeric = (0..fields.len())
         .filter(|column| fields[*column].kind == Kind::Numbers && !others.contains(column));
-    let wanted: Vec<_> = numeric.map(|column| (column, Kind::Numbers)).collect();
+    let mut wanted: Vec<_> = numeric.map(|column| (column, Kind::Numbers)).collect();
+    // A further first column, under an empty header, numbers the rows.
+    if label.is_none()
+        && wanted.len() == source.rows() + 1
+        && wanted[0].0 == 0
+        && fields[0].header.as_deref() == Some("")
+    {
+        wanted.remove(0);
+    }
     if selection.columns.is_some() || wanted.len() != source.rows() || wanted.is_empty() {
         return Ok(None);
     }

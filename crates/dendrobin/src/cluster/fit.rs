@@ -3,6 +3,7 @@
 use clusters::{Clustering, Limits, NO_CLUSTER, Step, Summarizer};
 
 use super::columns::{Reading, Roles};
+use super::condensed::{is_condensed, triangle};
 use super::{ClusterPass, ClusterTally, Clustered};
 use crate::{Error, Result, Run, Selection, Source};
 
@@ -29,6 +30,9 @@ pub struct ClusterOptions {
 /// Builds the tree of a table, cuts it and describes the clusters. With `summarize` the rows are
 /// streamed, and four bytes are kept for each.
 pub fn cluster(source: &Source, options: &ClusterOptions, run: &Run) -> Result<Clustered> {
+    if is_condensed(source, options.method.metric) {
+        return cluster(&triangle(source, run)?, options, run);
+    }
     check_memory(source, options, run)?;
     fit(source, options, run, |reading| {
         if options.method.summarize.is_none() {

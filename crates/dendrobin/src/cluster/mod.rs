@@ -2,6 +2,7 @@
 
 mod apply;
 mod columns;
+mod condensed;
 mod fit;
 mod json;
 mod pass;

@@ -6,6 +6,8 @@ use dendrobin::*;
 use rand::{Rng, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
 
+use crate::models::pointers;
+
 const ASEAN: &str = include_str!("../../../../examples/asean.csv");
 const IRIS: &str = include_str!("../../../../examples/iris.csv");
 
@@ -162,6 +164,48 @@ fn distances_are_read_with_or_without_row_names() {
 }
 
 #[test]
+fn distances_may_be_a_triangle_or_one_column() {
+    for text in [
+        ",1,2,3\n1,0,1,2\n2,1,0,1.5\n3,2,1.5,0\n",
+        ",1,2,3\n1,0,,\n2,1,0,\n3,2,1.5,0\n",
+        ",1,2,3\n1,,1,2\n2,,,1.5\n3,,,\n",
+        "distance\n1\n2\n1.5\n",
+    ] {
+        let given = clustered(text, &under("precomputed"));
+        assert_eq!(given.newick(), "(3:0.875,(1:0.5,2:0.5):0.375);", "{text}");
+        assert!(!given.document().text().contains("set apart by"));
+    }
+    let (condensed, folder) = ("d\n1\n5\n6\n4\n7\n2\n", tempfile::tempdir().unwrap());
+    let (given, path) = (clustered(condensed, &under("precomputed")), folder.path().join("o.csv"));
+    given.write(&file(condensed), &path, &Run::default()).unwrap().value.commit().unwrap();
+    assert_eq!(std::fs::read_to_string(path).unwrap(), "row,cluster\n1,0\n2,0\n3,1\n4,1\n");
+
+    for (text, words) in [
+        ("d\n1\n2\n", "this one has 2"),
+        (",a,b,c\na,0,,\nb,1,0,\nc,,1.5,0\n", "\"a\" (line 2) and \"c\" (line 4) is missing"),
+        (",a,b\na,1,0.5\nb,0.5,1\n", "similarities"),
+    ] {
+        let message = refusal(text, &under("precomputed"));
+        assert!(message.contains(words), "{message}");
+    }
+}
+
+#[test]
+fn a_lone_row_does_not_decide_which_means_are_shown() {
+    // Each of ten groups is high in one column, and the last row is extreme in three others.
+    let column = |at: usize| {
+        let value =
+            |row: usize| f64::from(u8::from(if row == 50 { at >= 10 } else { row % 10 == at }));
+        Column::new(format!("v{at}."), (0..51).map(value).collect::<Vec<_>>())
+    };
+    let source = Source::from(Table::new((0..13).map(column).collect()).unwrap());
+    let options = by(Options { clusters: Some(11), ..Options::default() });
+    let text = cluster(&source, &options, &Run::default()).unwrap().document().text();
+    let (_, means) = text.split_once("Means").unwrap();
+    assert!(means.contains("8 of 13 columns") && !means.contains("v10."), "{means}");
+}
+
+#[test]
 fn every_kind_of_fit_can_be_shown_and_sent() {
     let default = Options::default();
     let mut kinds = vec![
@@ -244,21 +288,6 @@ fn new_rows_are_matched_by_column_name() {
     assert!(
         fitted.predict(&file("x\n1\n"), &Run::default()).unwrap_err().to_string().contains("\"y\"")
     );
-}
-
-/// The JSON pointer of every value.
-fn pointers(value: &Value, here: String, all: &mut Vec<String>) {
-    match value {
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .for_each(|(i, item)| pointers(item, format!("{here}/{i}"), all)),
-        Value::Object(fields) => {
-            fields.iter().for_each(|(key, item)| pointers(item, format!("{here}/{key}"), all))
-        }
-        _ => {}
-    }
-    all.push(here);
 }
 
 #[test]
@@ -375,10 +404,4 @@ fn a_tree_as_deep_as_the_table_is_long_is_cut_drawn_saved_and_exported() {
         loaded(&saved(&result)).unwrap().predict(&source, &Run::default()).unwrap().value,
         result.labels()
     );
-}
-
-#[test]
-fn a_model_of_the_first_format_still_opens() {
-    let model = loaded(include_str!("../models/clusters-1.json")).unwrap();
-    assert_eq!(model.predict(&file(ASEAN), &Run::default()).unwrap().value, [0, 1, 0, 1, 1]);
 }

@@ -41,7 +41,7 @@ fn version_1_clusters_still_place_their_rows() {
 }
 
 /// The JSON pointer of every value within `value`.
-fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
+pub(crate) fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
     match value {
         Value::Array(items) => {
             items.iter().enumerate().for_each(|(i, item)| pointers(item, format!("{at}/{i}"), all))

@@ -86,7 +86,14 @@ impl Clustered {
         let clustering = &self.clustering;
         let (profiles, shown) =
             (&clustering.profiles, clustering.profiles.len().min(MOST_CLUSTERS));
-        document.table(self.sizes_table(shown));
+        let mut sizes = self.sizes_table(shown);
+        if clustering.settings.axis == Axis::Rows
+            && profiles.iter().all(|profile| profile.traits.is_empty())
+        {
+            sizes.columns.pop();
+            sizes.rows.iter_mut().for_each(|row| drop(row.pop()));
+        }
+        document.table(sizes);
         if shown < profiles.len() {
             document.paragraph(format!(
                 "These are the first {shown} of {} clusters.",
@@ -129,7 +136,7 @@ impl Clustered {
         document.heading("Means").table(table);
         if columns.len() < clustering.columns.len() {
             document.paragraph(format!(
-                "These are {} of {} columns.",
+                "These are {} of {} columns, chosen for setting the clusters apart.",
                 columns.len(),
                 count(clustering.columns.len() as u64)
             ));
@@ -163,8 +170,11 @@ impl Clustered {
     fn telling_columns(&self, most: usize) -> Vec<usize> {
         let clustering = &self.clustering;
         let mut strength = vec![0.0; clustering.columns.len()];
-        for found in clustering.profiles.iter().flat_map(|profile| &profile.traits) {
-            strength[found.column] = found.effect.abs().max(strength[found.column]);
+        // By weight, or else the extremes of lone rows would crowd out the rest.
+        for profile in &clustering.profiles {
+            for found in &profile.traits {
+                strength[found.column] += profile.weight * found.effect.abs();
+            }
         }
         let mut columns: Vec<usize> = (0..strength.len())
             .filter(|&column| clustering.overall[column] != Summary::Empty)
