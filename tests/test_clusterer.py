@@ -41,6 +41,19 @@ def test_the_evidence_agrees_with_scikit_learn():
         assert score == pytest.approx(silhouette_score(X, clusterer.tree_.cut(int(count))))
 
 
+def test_a_named_index_of_numbers_names_the_rows():
+    table = pd.DataFrame({"customer": [71, 5, 1200], "x": [0, 2, 7]}).set_index("customer")
+    clusterer = db.Clusterer(linkage="single", scale="none").fit(table)
+    assert clusterer.tree_.to_newick() == "(1200:2.5,(71:1,5:1):1.5);"
+    assert clusterer.fit(table.rename_axis(None)).tree_.to_newick() == "(2:2.5,(0:1,1:1):1.5);"
+
+
+def test_condensed_distances_as_a_column():
+    distances = pdist(blobs(12))
+    clusterer = db.Clusterer(metric="precomputed").fit(distances.reshape(-1, 1))
+    assert_array_equal(clusterer.tree_.to_linkage(), db.linkage(distances, "average"))
+
+
 def test_compare(asean):
     compared = db.Clusterer().fit(asean).compare().set_index("linkage")
     assert compared.loc["average", "cophenetic correlation"] == pytest.approx(0.8767239)

@@ -36,7 +36,7 @@ class Clusterer(ClusterMixin, Estimator[_engine.Clustered]):  # type: ignore[mis
     metric : str
         euclidean, sqeuclidean, cityblock, chebyshev, "minkowski:P", cosine, correlation, spearman,
         hamming, jaccard, canberra, braycurtis, mahalanobis, seuclidean, gower (which also takes
-        text) or precomputed (X is the square matrix of distances).
+        text) or precomputed (X is the square matrix of distances, or condensed ones as a column).
     scale : {"zscore", "minmax", "robust", "none"}, optional
         By default z-scores under the first five metrics, and none under the others.
     min_size : int, optional
@@ -50,8 +50,8 @@ class Clusterer(ClusterMixin, Estimator[_engine.Clustered]):  # type: ignore[mis
     optimal_ordering : bool
         Order the leaves so that neighbours are as near as the tree allows.
     label : str, optional
-        The column that names the rows. By default a pandas index of text, or else the first text
-        column with another value in every row.
+        The column that names the rows. By default a pandas index of text or a named one of whole
+        numbers, or else the first text column with another value in every row.
     columns, exclude : list, optional
         The columns to use, or to leave out. By default all numeric ones but identifiers are used.
     n_jobs : int, optional
@@ -122,7 +122,7 @@ class Clusterer(ClusterMixin, Estimator[_engine.Clustered]):  # type: ignore[mis
         """Cluster X. `y` is ignored. `sample_weight` is values, or names a column of X."""
         rows = self._rows_to_fit(X, least=2)
         options = self._options(rows.names) | {"weights": rows.add(sample_weight, "sample_weight")}
-        if self.label is None and rows.index is not None and rows.index.inferred_type == "string":
+        if self.label is None and _names_rows(rows.index):
             options["label"] = rows.add(rows.index, "label")
         wanted = drop_excluded(options, rows.names, [options["weights"], options["label"]])
         columns = _measurable(rows.columns(wanted), self.metric)
@@ -199,6 +199,12 @@ class Clusterer(ClusterMixin, Estimator[_engine.Clustered]):  # type: ignore[mis
         tags.input_tags.pairwise = self.metric == "precomputed"
         tags.input_tags.allow_nan = self.missing != "error" and self.metric != "precomputed"
         return tags
+
+
+def _names_rows(index: Any) -> bool:
+    """Whether a pandas index holds names, and not just the places that the rows once had."""
+    kind = None if index is None else index.inferred_type
+    return bool(kind == "string" or (kind == "integer" and index.name is not None))
 
 
 def _measurable(columns: Columns, metric: str) -> Columns:
