@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use table::{Block, Entries, Kind, NewColumn};
 
 use super::Clustered;
-use super::columns::{Read, Reading, RowNames};
+use super::columns::{CLUSTER, Read, Reading, RowNames};
 use super::condensed::is_condensed;
 use super::fit::within;
 use super::pass::joined;
@@ -112,7 +112,7 @@ impl Clustered {
         let staged = source.write(
             path,
             wanted,
-            &[NewColumn { name: "cluster".into(), entries }],
+            &[NewColumn { name: CLUSTER.into(), entries }],
             run.progress,
             codes,
         )?;

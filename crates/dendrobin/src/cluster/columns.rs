@@ -2,7 +2,7 @@
 
 use clusters::{Axis, Data, Distance};
 use serde::{Deserialize, Serialize};
-use table::{Format, Kind};
+use table::{Field, Format, Kind};
 
 use super::ClusterOptions;
 use crate::selection::{left_out, reading_notices};
@@ -10,6 +10,9 @@ use crate::{Result, Run, Selection, Source, Values};
 
 /// A summarized table with more rows than this has no row labels, since they would all be in memory.
 const MOST_SUMMARIZED_LABELS: usize = 1_000_000;
+
+/// The header of the column that holds each row's cluster.
+pub(super) const CLUSTER: &str = "cluster";
 
 /// The columns that a job reads, by name.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -122,6 +125,7 @@ impl Roles {
             let reason =
                 "text is described in the profiles, but only the gower metric clusters rows on it";
             chosen.notices.extend(left_out(text.map(|column| &fields[column].name), reason));
+            chosen.notices.extend(leave_out_earlier_clusters(&mut chosen.columns, fields));
         }
         spare_text.retain(|column| {
             Some(*column) != label && !chosen.columns.contains(column) && method.axis == Axis::Rows
@@ -152,6 +156,23 @@ impl Roles {
         let notices = [reading_notices(source, &touched), chosen.notices].concat();
         Ok(Self { reading: Reading { columns, weights: chosen.weights.map(name) }, names, notices })
     }
+}
+
+/// Takes out the columns that earlier runs wrote, which would pull the rows back into those groups.
+fn leave_out_earlier_clusters(columns: &mut Vec<usize>, fields: &[Field]) -> Option<String> {
+    let is_earlier = |column: &usize| {
+        let Field { name, kind, .. } = &fields[*column];
+        let stem = name.rsplit_once('_').filter(|(_, copy)| copy.parse::<u8>().is_ok());
+        *kind == Kind::Numbers && stem.map_or(name.as_str(), |(stem, _)| stem) == CLUSTER
+    };
+    if !columns.iter().any(|&column| fields[column].name == CLUSTER)
+        || columns.iter().all(is_earlier)
+    {
+        return None;
+    }
+    let earlier = columns.extract_if(.., |column| is_earlier(column));
+    let reason = "the clusters of an earlier run are used only if `columns` names them";
+    left_out(earlier.map(|column| &fields[column].name), reason)
 }
 
 /// The column that was asked for, or else the first candidate with a different value in every row.

@@ -127,6 +127,19 @@ fn identifiers_and_text_are_left_out_and_a_unique_text_labels_the_rows() {
 }
 
 #[test]
+fn the_output_of_an_earlier_run_is_not_clustered_on() {
+    let (text, mut options) =
+        ("x,cluster,cluster_2\n0,0,0\n1,1,1\n10,0,0\n12,1,1\n", ClusterOptions::default());
+    let again = clustered(text, &options);
+    assert_eq!(again.labels(), [0, 0, 1, 1]);
+    assert!(again.notices()[0].starts_with("left out \"cluster\", \"cluster_2\""));
+    let measured = clustered("x,cluster_1\n0,5\n1,3\n10,3\n", &options);
+    assert_eq!(measured.json()["columns"], json!(["x", "cluster_1"]));
+    options.selection.columns = Some(vec!["x".into(), "cluster".into()]);
+    assert_eq!(clustered(text, &options).json()["columns"], json!(["x", "cluster"]));
+}
+
+#[test]
 fn messages_name_rows_by_label_and_line() {
     let text = "name,a,b,c\nAni,1,2,3\nBudi,,1,1\nCitra,2,2,2\nDewi,5,1,0.5\n";
     let dropped = clustered(text, &ClusterOptions::default());
