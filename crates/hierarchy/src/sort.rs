@@ -25,6 +25,12 @@ pub(crate) fn compare_rows(a: &[f64], b: &[f64]) -> Ordering {
         .unwrap_or(Ordering::Equal)
 }
 
+/// A hash of a row's values that is the same on every machine.
+pub(crate) fn fingerprint(row: &[f64]) -> u64 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    row.iter().fold(0, |hash, &value| (hash ^ sort_key(value)).wrapping_mul(ODD).rotate_left(29))
+}
+
 /// The indexes below `count` in the order of `compare`, which must agree with the keys where they differ.
 /// Equal items stay in the order of their indexes.
 pub(crate) fn order_by(

@@ -68,7 +68,9 @@ impl<'a> Problem<'a> {
         };
         let all = &source.points;
         let compare = |a: usize, b: usize| {
-            compare_rows(all.row(a), all.row(b)).then(weights[a].total_cmp(&weights[b]))
+            compare_rows(all.row(a), all.row(b))
+                .then_with(|| source.fingerprints.get(a).cmp(&source.fingerprints.get(b)))
+                .then(weights[a].total_cmp(&weights[b]))
         };
         let mut rows = order_by(all.rows(), |row| all.row(row)[0], compare);
         let mut points = all.gather(&rows);

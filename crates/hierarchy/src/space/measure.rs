@@ -91,6 +91,12 @@ impl Measure {
         let weights = crate::build::counts(weights, points.rows())?;
         let mut rows: Vec<(&[f64], f64)> = points.iter().zip(weights).collect();
         rows.sort_unstable_by(|a, b| compare_rows(a.0, b.0).then(a.1.total_cmp(&b.1)));
+        // Repeats become weights, so that the two round alike.
+        rows.dedup_by(|repeat, first| {
+            let repeats = compare_rows(repeat.0, first.0).is_eq();
+            first.1 += if repeats { repeat.1 } else { 0.0 };
+            repeats
+        });
         for (column, (low, high)) in points.ranges().into_iter().enumerate() {
             let known = || {
                 rows.iter().map(|&(row, weight)| (row[column], weight)).filter(|(x, _)| !x.is_nan())

@@ -13,7 +13,7 @@ pub use measure::Measure;
 pub(crate) use measure::dot;
 pub use nearest::Neighbour;
 
-use crate::{Error, Metric, Points, Result, search::Index};
+use crate::{Error, Metric, Points, Result, search::Index, sort::fingerprint};
 
 /// Rows and the distances between them, computed on demand or given.
 ///
@@ -39,6 +39,8 @@ pub(crate) struct Rows<'a> {
     pub(crate) measure: Measure,
     /// The rows as they came, if a row with gaps cannot be compared with the prepared ones.
     unprepared: Option<Points<'a>>,
+    /// A hash of each row as it came, to order rows that preparing made equal. Empty if nothing was prepared.
+    pub(crate) fingerprints: Vec<u64>,
     /// The power of two that the prepared rows were divided by, against overflow.
     scale: f64,
     /// What the kernel's result is multiplied by.
@@ -140,6 +142,10 @@ impl<'a> Space<'a> {
             Source::Rows(rows) => Source::Rows(Rows {
                 points: rows.points.select(chosen),
                 unprepared: rows.unprepared.as_ref().map(|points| points.select(chosen)),
+                fingerprints: chosen
+                    .iter()
+                    .filter_map(|&row| rows.fingerprints.get(row).copied())
+                    .collect(),
                 measure: rows.measure.clone(),
                 panels: OnceLock::new(),
                 index: OnceLock::new(),
@@ -173,6 +179,8 @@ impl<'a> Rows<'a> {
         let (kernel, mut unit) = measure.kernel(gaps);
         let reshaped = matches!(measure.kernel(true).0.formula, Formula::Reshaped(_));
         let unprepared = (reshaped && measure.is_pairwise() && !gaps).then(|| points.clone());
+        let fingerprints =
+            if measure.prepares() { points.iter().map(fingerprint).collect() } else { Vec::new() };
         if measure.prepares() {
             let columns = points.columns();
             if let Some(row) =
@@ -208,6 +216,7 @@ impl<'a> Rows<'a> {
             points,
             kernel,
             measure,
+            fingerprints,
             unprepared,
             scale,
             unit,

@@ -1,6 +1,8 @@
 //! Every algorithm, forced in turn, against the definitions.
 
-use dendrobin_hierarchy::{Algorithm, Error, Linkage, Metric, Options, Space, Tree, build};
+use dendrobin_hierarchy::{
+    Algorithm, Error, Linkage, Measure, Metric, Options, Points, Space, Tree, build,
+};
 use rand::{Rng, seq::SliceRandom};
 use strum::VariantArray;
 
@@ -203,5 +205,33 @@ fn the_largest_number_is_a_distance_like_any_other() {
             assert_close(&heights(&tree)[67..], &[f64::MAX; 2], 1e-14);
             assert_eq!(tree.cut(3).unwrap(), (0..70).map(|row| row % 3).collect::<Vec<_>>());
         }
+    }
+}
+
+#[test]
+fn rows_that_a_metric_cannot_tell_apart_are_still_ordered_by_their_values() {
+    let rays: Rows = vec![vec![1.0, 1.0], vec![4.0, 4.0], vec![2.0, 2.0], vec![1.0, 0.0]];
+    let reversed: Rows = rays.iter().rev().cloned().collect();
+    for metric in [Metric::Cosine, Metric::Jaccard] {
+        let paired = |rows: &Rows| {
+            let tree = build(&space(rows, metric), Linkage::Average, &Options::default()).unwrap();
+            let [a, b, ..] = tree.to_linkage()[0];
+            rows[a as usize][0] + rows[b as usize][0]
+        };
+        assert_eq!(paired(&rays), paired(&reversed), "{metric}");
+    }
+}
+
+#[test]
+fn whole_weights_and_repeats_fit_the_same_measure() {
+    let distinct = rows(Kind::Blobs, 40, 3, 2);
+    let weights: Vec<f64> = (0..40).map(|row| f64::from(1 + row % 5)).collect();
+    let repeated =
+        distinct.iter().zip(&weights).flat_map(|(row, &weight)| row.repeat(weight as usize));
+    let repeated = Points::new(repeated.collect::<Vec<_>>(), 120, 3).unwrap();
+    let distinct = Points::new(distinct.concat(), 40, 3).unwrap();
+    for metric in [Metric::SEuclidean, Metric::Mahalanobis] {
+        let fit = |points, weights| Measure::fit(points, metric, false, weights).unwrap();
+        assert_eq!(fit(&distinct, Some(&weights[..])), fit(&repeated, None));
     }
 }
