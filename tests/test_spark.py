@@ -233,7 +233,7 @@ def test_without_pyspark_the_import_names_the_extra(python):
         except ImportError as error:
             print(error)
     """
-    assert "pip install 'dendrobin[spark]'" in python("-c", textwrap.dedent(script))
+    assert "dendrobin[spark]" in python("-c", textwrap.dedent(script))
 
 
 def beside(cuts, kind):

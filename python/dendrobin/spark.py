@@ -23,7 +23,8 @@ try:
     from pyspark.sql import types as T
 except ModuleNotFoundError as missing:
     raise ModuleNotFoundError(
-        f"dendrobin.spark needs {missing.name}: pip install 'dendrobin[spark]'", name=missing.name
+        f"dendrobin.spark needs {missing.name}, which the extra dendrobin[spark] installs",
+        name=missing.name,
     ) from missing
 
 from . import _columns, _engine

@@ -181,5 +181,7 @@ fn each_dialect_quotes_names_and_values() {
         let query = model.sql(dialect, "s.t", Encoding::Index).unwrap();
         assert!([name, value, table].iter().all(|part| query.contains(part)), "{query}");
     }
+    assert!(text_model("${x}", "a").sql(Dialect::Spark, "t", Encoding::Index).is_err());
+    assert!(text_model("x", "${a}").sql(Dialect::Spark, "t", Encoding::Index).is_ok());
     assert!(text_model("x", "a\0b").sql(Dialect::Sqlite, "t", Encoding::Index).is_err());
 }

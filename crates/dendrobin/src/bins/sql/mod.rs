@@ -28,6 +28,11 @@ impl BinModel {
                 "a name or category holds a NUL character, which SQL cannot carry".into(),
             ));
         }
+        if dialect == Dialect::Spark && query.contains("${") {
+            return Err(Error::Data(
+                "Spark would replace the `${` in a name: rename the column or table".into(),
+            ));
+        }
         Ok(query)
     }
 
