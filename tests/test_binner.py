@@ -161,6 +161,8 @@ def test_edits():
 def test_drift(loans, tmp_path):
     drift = db.Binner(cuts=[1, 2]).fit([[0], [2]]).drift([[0], [1]])
     assert drift.psi == {"x0": pytest.approx(8.52, abs=0.005)}
+    with pytest.raises(ValueError, match="no periods"):
+        drift.by_period("x0")
     X, y = loans
     drift = db.Binner().fit(X, y).drift(X, y, by=np.arange(len(X)) % 2)
     assert set(drift.summary()["psi"]) == {0}

@@ -85,7 +85,7 @@ pub enum Error {
     #[error("{given:?} could be any of {}; spell it exactly", list(matches))]
     AmbiguousColumn { given: String, matches: Vec<String> },
     #[error(
-        "column {column:?} is read as {kind}, but {place} has {value:?}; correct or empty that cell, or `exclude` the column"
+        "column {column:?} is read as {kind}, but {place} has {value:?}; correct or empty that cell, or do without the column"
     )]
     Stray { column: String, kind: Kind, place: Place, value: String },
     #[error(

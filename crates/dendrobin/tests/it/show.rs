@@ -333,6 +333,10 @@ fn drift_marks_floored_bins_and_follows_the_periods() {
     assert_eq!(values(&drift.table("x").unwrap(), "share"), [0.5, 0.5, 0.0]);
     assert_eq!(values(&drift.by_period("x").unwrap(), "bin 1"), [0.0, 1.0]);
     assert_shows(&drift.picture().svg(), &["fitted", "2024", "2025"]);
+
+    let whole = model.drift(&new, &DriftOptions::default(), &Run::default()).unwrap();
+    let error = whole.by_period("x").unwrap_err();
+    assert!(error.is_usage() && error.to_string().contains("measure it with `by`"), "{error}");
 }
 
 #[test]

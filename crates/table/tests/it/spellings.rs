@@ -95,6 +95,8 @@ fn a_stray_word_is_an_error_only_where_it_is_used() {
             panic!("no error")
         };
         assert_eq!((place.number, &*value), (at + 2, "twelve"));
+        let message = column(&source, 1, Numbers).unwrap_err().to_string();
+        assert!(message.ends_with("empty that cell, or do without the column"), "{message}");
         assert_eq!(cells_as(&source, 1, Text)[at], "twelve");
         let summary = source.summaries(&silent).unwrap().remove(1);
         assert!(summary.problem.is_some() && summary.count == 4_999);

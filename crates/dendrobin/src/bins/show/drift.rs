@@ -5,7 +5,7 @@ use render::{Cell, Document, DriftShares, PSI_LIMITS, Period, Picture, Series, T
 
 use super::counted;
 use super::layout::{Layout, fixed};
-use crate::{ColumnDrift, DriftReport, Result};
+use crate::{ColumnDrift, DriftReport, Error, Result};
 
 const ALL_ROWS: &str = "new rows";
 
@@ -42,7 +42,12 @@ impl DriftReport {
 
     /// One column in each period: the rows, the PSI, the IV and the share of each bin.
     pub fn by_period(&self, column: &str) -> Result<Table> {
-        Ok(self.shares(self.find(column)?))
+        let column = self.find(column)?;
+        if self.periods.is_empty() {
+            let message = "the drift has no periods: measure it with `by`, or see its `table`";
+            return Err(Error::Usage(message.into()));
+        }
+        Ok(self.shares(column))
     }
 
     /// The PSI and each column's tables, for a terminal. The notices are left out.
