@@ -118,7 +118,7 @@ impl AddAssign for Unplaced {
 
 impl Bins {
     /// The narrowest type that holds every index.
-    pub fn index_type(&self) -> IndexType {
+    pub(crate) fn index_type(&self) -> IndexType {
         IndexType::for_bins(self.count())
     }
 
@@ -130,7 +130,7 @@ impl Bins {
     }
 
     /// The same into a caller's buffer, of [`Bins::index_type`] or wider.
-    pub fn assign_into(
+    pub(crate) fn assign_into(
         &self,
         values: Values<'_>,
         indexes: IndexesMut<'_>,

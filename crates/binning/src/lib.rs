@@ -15,12 +15,12 @@
 //!    indexes, and the one [`Lookup`] of an [`Encoding`] turns indexes into values.
 //!
 //! ```
-//! use dendrobin_binning::{Method, Options, Outcomes, Rows, Target, Values, fit, unwatched};
+//! use dendrobin_binning::{Method, Options, Outcomes, Rows, Target, Values, fit, silent};
 //!
 //! let ages = [12.0, 15.0, 17.0, 20.0, 22.0, 25.0, 28.0, 30.0, 35.0, 40.0];
 //! let rows = Rows { values: Values::Numbers(&ages), outcomes: &Outcomes::NONE };
 //! let options = Options { method: Some(Method::EqualWidth), bins: Some(3), ..Options::default() };
-//! let fitted = fit(rows, &Target::NONE, &options, &unwatched)?;
+//! let fitted = fit(rows, &Target::NONE, &options, &silent)?;
 //! assert_eq!(fitted.binned.bins().cuts(), [21.333, 30.667]);
 //! # Ok::<(), dendrobin_binning::Error>(())
 //! ```
@@ -62,7 +62,7 @@ pub use drift::{Drift, DriftBin};
 pub use error::Error;
 pub use fit::{Fit, Fitted};
 pub use lookup::{Encoding, Ends, Lookup, PerBin};
-pub use memory::{Progress, discretize, fit, recount, unwatched};
+pub use memory::{Progress, discretize, fit, recount, silent};
 pub use notice::Notice;
 pub use options::{
     Closed, Code, Extras, Method, Options, PrebinMethod, Prebins, Trend, ZeroCounts,

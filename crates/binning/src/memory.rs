@@ -16,7 +16,7 @@ use crate::{
 pub type Progress<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
 
 /// A [`Progress`] that never cancels.
-pub fn unwatched(_done: f64) -> ControlFlow<()> {
+pub fn silent(_done: f64) -> ControlFlow<()> {
     ControlFlow::Continue(())
 }
 

@@ -5,7 +5,7 @@ use std::{convert::Infallible, fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
-use crate::{Decimal, Encoding, Error};
+use crate::{Decimal, Error};
 
 /// Declares an option whose values are words.
 macro_rules! words {
@@ -169,13 +169,6 @@ pub struct Extras {
     pub histogram: bool,
     /// The working of the method.
     pub steps: bool,
-}
-
-impl Extras {
-    /// What a fit must keep to give `encoding` later.
-    pub fn for_encoding(encoding: Encoding) -> Self {
-        Extras { medians: encoding == Encoding::Median, ..Extras::default() }
-    }
 }
 
 /// The options of one column's fit. `None` takes the method's default.

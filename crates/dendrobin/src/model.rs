@@ -12,6 +12,7 @@ const FORMAT: &str = "dendrobin";
 /// A change to what is stored needs a new version, a migration and a saved file in the tests.
 const VERSION: u32 = 1;
 const MOST_BYTES: u64 = 2 << 30;
+const TOO_LARGE: &str = "is over the limit of 2 GB for a model";
 
 /// Anything that can be saved and applied to new rows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,7 +55,7 @@ impl Model {
         let refused = |cause| Error::Model { path: Some(path.to_owned()), cause };
         let file = File::open(path).map_err(unreadable)?;
         if file.metadata().map_err(unreadable)?.len() > MOST_BYTES {
-            return Err(refused("is over the limit of 2 GB for a model".into()));
+            return Err(refused(TOO_LARGE.into()));
         }
         let mut json = Vec::new();
         file.take(MOST_BYTES).read_to_end(&mut json).map_err(unreadable)?;
@@ -65,10 +66,7 @@ impl Model {
     pub fn stage(&self, path: impl AsRef<Path>) -> Result<Staged> {
         let json = self.to_json();
         if json.len() as u64 > MOST_BYTES {
-            return Err(Error::Model {
-                path: None,
-                cause: "is over the limit of 2 GB for a model".into(),
-            });
+            return Err(Error::Model { path: None, cause: TOO_LARGE.into() });
         }
         Ok(Staged::bytes(path.as_ref(), json.as_bytes())?)
     }

@@ -46,7 +46,7 @@ impl Linkage {
     }
 
     /// Whether a merge can lie below the merge of one of its children.
-    pub fn can_invert(self) -> bool {
+    pub(crate) fn can_invert(self) -> bool {
         matches!(self, Self::Centroid | Self::Median)
     }
 

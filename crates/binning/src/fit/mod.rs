@@ -30,7 +30,7 @@ pub struct Fitted {
 /// merge the tallies and [`advance`](Fit::advance); then [`finish`](Fit::finish).
 ///
 /// ```
-/// use dendrobin_binning::{ColumnKind, Fit, Options, Outcomes, Rows, Target, Values, unwatched};
+/// use dendrobin_binning::{ColumnKind, Fit, Options, Outcomes, Rows, Target, Values, silent};
 ///
 /// let blocks = [[4.3, 5.6, 4.7, 5.3, 5.0], [5.1, 5.2, 4.9, 5.4, 4.6]];
 /// let options = Options { bins: Some(3), ..Options::default() };
@@ -40,7 +40,7 @@ pub struct Fitted {
 ///     for block in &blocks {
 ///         tally.merge(request.tally(Rows { values: Values::Numbers(block), outcomes: &Outcomes::NONE })?)?;
 ///     }
-///     fit.advance(tally, &unwatched)?;
+///     fit.advance(tally, &silent)?;
 /// }
 /// assert_eq!(fit.finish()?.binned.bins().cuts(), [4.9, 5.2]);
 /// # Ok::<(), dendrobin_binning::Error>(())

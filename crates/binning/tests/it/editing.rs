@@ -144,7 +144,7 @@ fn drift_counts_unseen_categories_and_bears_one_class_or_none() {
         };
         let drift = binned
             .drift(
-                &recount(binned.bins(), rows, &target, &Options::default(), &unwatched)
+                &recount(binned.bins(), rows, &target, &Options::default(), &silent)
                     .unwrap()
                     .binned,
             )

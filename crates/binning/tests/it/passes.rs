@@ -53,7 +53,7 @@ fn streamed(
             largest_tally = largest_tally.max(bytes);
             merged.merge(tally)?;
         }
-        fit.advance(merged, &unwatched)?;
+        fit.advance(merged, &silent)?;
         passes += 1;
     }
     Ok(Streamed { fitted: fit.finish()?, passes, largest_tally })
@@ -212,7 +212,7 @@ fn rows_that_change_between_passes_are_an_error() {
                 fit.request()
                     .unwrap()
                     .tally(Rows { values: Values::Numbers(x), outcomes: &Outcomes::NONE })?,
-                &unwatched,
+                &silent,
             )
         };
         assert_eq!((pass(&x), pass(&x[..4000])), (Ok(()), Err(Error::RowsChanged)));

@@ -137,7 +137,7 @@ fn discretize_gives_the_indexes_of_a_fit() {
                 ..by(method, bins)
             };
             let mut indexes = Indexes::zeros(IndexType::for_bins(options.most_bins()), rows);
-            discretize(&x, &options, indexes.as_mut(), &unwatched).unwrap();
+            discretize(&x, &options, indexes.as_mut(), &silent).unwrap();
             assert!(
                 indexes.map(|index| index) == Column::of(&x).indexes(&options),
                 "{method} {bins} on shape {shape}"

@@ -69,7 +69,7 @@ impl Column {
             Rows { values: Values::Numbers(&self.x), outcomes: &outcomes },
             &target,
             options,
-            &unwatched,
+            &silent,
         )
     }
 
@@ -80,7 +80,7 @@ impl Column {
     pub(crate) fn recount(&self, bins: &Bins) -> Binned {
         let (target, outcomes) = self.prepared().unwrap();
         let rows = Rows { values: Values::Numbers(&self.x), outcomes: &outcomes };
-        recount(bins, rows, &target, &Options::default(), &unwatched).unwrap().binned
+        recount(bins, rows, &target, &Options::default(), &silent).unwrap().binned
     }
 
     pub(crate) fn indexes(&self, options: &Options) -> Vec<i32> {

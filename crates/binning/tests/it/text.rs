@@ -35,7 +35,7 @@ pub(crate) fn fit_text(categories: &[(&str, &[usize])], options: &Options) -> Fi
             )
             .unwrap();
     }
-    fit.advance(tally, &unwatched).unwrap();
+    fit.advance(tally, &silent).unwrap();
     fit.finish().unwrap()
 }
 

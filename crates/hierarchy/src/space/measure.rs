@@ -79,7 +79,7 @@ impl Measure {
     }
 
     /// Whether rows with missing values are measured on the columns that they share.
-    pub fn is_pairwise(&self) -> bool {
+    pub(crate) fn is_pairwise(&self) -> bool {
         self.pairwise
     }
 

@@ -19,11 +19,6 @@ impl Tree {
         self.label(|merge| kept[merge])
     }
 
-    /// The number of clusters that [`Self::cut_at`] gives.
-    pub fn count_at(&self, height: f64) -> usize {
-        self.rows() - self.kept_at(height).iter().filter(|&&kept| kept).count()
-    }
-
     /// Whether the cut into `clusters` keeps one merge and undoes another of the same height, up to
     /// rounding.
     pub fn splits_tie(&self, clusters: usize) -> bool {

@@ -22,8 +22,8 @@ fn a_count_out_of_range_gives_the_range() {
 #[test]
 fn a_height_includes_merges_at_that_height() {
     let tree = tree(&column(&[7.0, 0.0, 2.0]), Linkage::Single);
-    assert_eq!((tree.count_at(2.0), tree.cut_at(2.0)), (2, vec![0, 1, 1]));
-    assert_eq!(tree.count_at(1.999), 3);
+    assert_eq!(tree.cut_at(2.0), [0, 1, 1]);
+    assert_eq!(tree.cut_at(1.999), [0, 1, 2]);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn centroid_heights_can_fall() {
     let tree = tree(&[vec![0.0, 0.0], vec![10.0, 0.0], vec![5.0, 9.0]], Linkage::Centroid);
     assert_eq!(heights(&tree), [10.0, 9.0]);
     assert_eq!(tree.cut(2).unwrap(), [0, 0, 1]);
-    assert_eq!((tree.count_at(9.5), tree.count_at(10.0)), (3, 1));
+    assert_eq!((tree.cut_at(9.5), tree.cut_at(10.0)), (vec![0, 1, 2], vec![0, 0, 0]));
 }
 
 #[test]

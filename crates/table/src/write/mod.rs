@@ -70,12 +70,6 @@ impl Ending {
     }
 }
 
-/// Fails as [`Source::write`] would for an unknown ending or a folder that cannot be written, before any work is done.
-pub fn check_output(path: impl AsRef<Path>) -> Result<()> {
-    Ending::of(path.as_ref())?;
-    if staged::is_stream(path.as_ref()) { Ok(()) } else { Staged::create(path.as_ref()).map(drop) }
-}
-
 /// The codes of each new column, for the rows of a block.
 type Codes = Vec<Vec<u32>>;
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use dendrobin_table::{Column, Staged, Table, check_output};
+use dendrobin_table::{Column, Staged, Table};
 
 use crate::*;
 
@@ -120,11 +120,10 @@ fn a_failure_leaves_the_old_file_and_nothing_else() {
         (b"new".into(), 1)
     );
 
-    assert!(matches!(
-        check_output(folder.path().join("out.doc")),
-        Err(Error::UnknownEnding { .. })
-    ));
-    assert!(matches!(check_output(folder.path().join("none/out.csv")), Err(Error::Write { .. })));
+    let write =
+        |name| write_cycle(&read("a\n1\n"), &folder.path().join(name), "new", labels(&["x"]));
+    assert!(matches!(write("out.doc"), Err(Error::UnknownEnding { .. })));
+    assert!(matches!(write("none/out.csv"), Err(Error::Write { .. })));
 }
 
 #[test]
