@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::decode::Text;
 use super::records::{self, Records};
-use super::sniff::{self, Head};
+use super::sniff::{self, Head, Top};
 use crate::error::excerpt;
 use crate::parallel::Meter;
 use crate::store::Store;
@@ -106,14 +106,7 @@ pub(super) fn plan(
         records.rows.pop();
     }
     if let Some(wanted) = header_line {
-        records.rows.retain(|row| row.line as usize >= wanted);
-        if !records
-            .rows
-            .first()
-            .is_some_and(|&row| row.line as usize == wanted && !records.is_blank(row))
-        {
-            return Err(Error::NoSuchHeader { line: lines + wanted + 1 });
-        }
+        start_at_line(&mut records, wanted, lines)?;
     }
     if records.rows.iter().any(|row| row.cells as usize > limits::COLUMNS) {
         return Err(Error::Limit {
@@ -136,26 +129,8 @@ pub(super) fn plan(
     let after = &records.bytes[first.span.end as usize..];
     let line_end =
         ["\r\n", "\r"].into_iter().find(|end| after.starts_with(end.as_bytes())).unwrap_or("\n");
-    let header = top.is_header.then(|| {
-        let names = top
-            .row_names
-            .then(String::new)
-            .into_iter()
-            .chain(records.texts(first).map(String::from));
-        Header {
-            names: names.collect(),
-            bytes: records.bytes[first.span.range()].to_vec(),
-            line: lines + first.line as usize + 1,
-        }
-    });
-    let last = top.units.unwrap_or(top.row);
-    let (offset, line) = match (top.is_header, records.rows.get(last + 1)) {
-        (false, _) => (first.span.start as usize, first.line),
-        (true, Some(next)) => (next.span.start as usize, next.line),
-        (true, None) => {
-            (records.bytes.len().min(first.span.end as usize + line_end.len()), first.line + 1)
-        }
-    };
+    let header = top.is_header.then(|| Header::of(&records, &top, lines));
+    let (offset, line) = data_start(&records, &top, line_end);
     let units = top.units.map(|units| lines + records.rows[units].line as usize + 1);
     let dialect = Dialect {
         separator,
@@ -166,14 +141,10 @@ pub(super) fn plan(
         width: top.width,
         header,
     };
-    let (guess, titles) = (
-        options.decimal.unwrap_or_else(|| head.decimal(&records)),
-        Skipped::of(&records, 0..top.row),
-    );
     let mut plan = Plan {
         dialect,
-        guess,
-        titles,
+        guess: options.decimal.unwrap_or_else(|| head.decimal(&records)),
+        titles: Skipped::of(&records, 0..top.row),
         units,
         notes: None,
         lines: lines + line as usize,
@@ -182,6 +153,39 @@ pub(super) fn plan(
     plan.blocks = cut(text, start + offset as u64, &plan, block_bytes(options, top.width), meter)?;
     plan.trim_notes(store, &head, &mut records)?;
     Ok(Some(plan))
+}
+
+/// Drops the rows above the line `wanted`, on which the header must start. `lines` precede the records.
+fn start_at_line(records: &mut Records, wanted: usize, lines: usize) -> Result<()> {
+    records.rows.retain(|row| row.line as usize >= wanted);
+    match records.rows.first() {
+        Some(&row) if row.line as usize == wanted && !records.is_blank(row) => Ok(()),
+        _ => Err(Error::NoSuchHeader { line: lines + wanted + 1 }),
+    }
+}
+
+impl Header {
+    fn of(records: &Records, top: &Top, lines: usize) -> Self {
+        let row = records.rows[top.row];
+        let unnamed = top.row_names.then(String::new);
+        Header {
+            names: unnamed.into_iter().chain(records.texts(row).map(String::from)).collect(),
+            bytes: records.bytes[row.span.range()].to_vec(),
+            line: lines + row.line as usize + 1,
+        }
+    }
+}
+
+/// The byte and the line of the records at which the data starts.
+fn data_start(records: &Records, top: &Top, line_end: &str) -> (usize, u32) {
+    let first = records.rows[top.row];
+    match (top.is_header, records.rows.get(top.units.unwrap_or(top.row) + 1)) {
+        (false, _) => (first.span.start as usize, first.line),
+        (true, Some(next)) => (next.span.start as usize, next.line),
+        (true, None) => {
+            (records.bytes.len().min(first.span.end as usize + line_end.len()), first.line + 1)
+        }
+    }
 }
 
 /// Excel's first line `sep=;`, and its length with its line end.
