@@ -96,7 +96,9 @@ impl Indexes {
 
     /// A value for each row, in order.
     pub fn map<T>(&self, mut value: impl FnMut(i32) -> T) -> Vec<T> {
-        any_type!(Indexes, self, indexes => indexes.iter().map(|&index| value(index.into())).collect())
+        any_type!(Indexes, self, indexes => {
+            indexes.iter().map(|&index| value(index.into())).collect()
+        })
     }
 }
 

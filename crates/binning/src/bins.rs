@@ -127,7 +127,8 @@ impl Bins {
         special.fold(self.regular(), usize::max)
     }
 
-    /// The label of each index from 0, then of the missing bin, then of unseen categories. No two are equal.
+    /// The label of each index from 0, then of the missing bin, then of unseen categories. No two
+    /// are equal.
     pub(crate) fn all_labels(&self) -> Vec<String> {
         let mut labels = self.labels.clone().unwrap_or_else(|| self.rule.labels());
         let count = self.count();

@@ -187,7 +187,8 @@ pub(crate) struct Scale {
     /// The fixed-point weight of one row: a power of two.
     pub unit: u64,
     pub event: Option<usize>,
-    /// A numeric target is counted as (y - centre) / spread, which is under 2 in size, times `quanta`.
+    /// A numeric target is counted as (y - centre) / spread, which is under 2 in size, times
+    /// `quanta`.
     pub centre: f64,
     pub spread: f64,
     pub quanta: f64,
@@ -260,7 +261,8 @@ impl Scale {
     pub(crate) fn moments(&self, y: f64, weight: u64) -> [u64; 2] {
         let t = (y - self.centre) / self.spread;
         let round = |x: f64| (x + 0.5f64.copysign(x)) as i64 as u64;
-        // Rounding before weighting makes a whole weight equal to repeated rows, but needs fine quanta.
+        // Rounding before weighting makes a whole weight equal to repeated rows, but needs fine
+        // quanta.
         let (before, after) =
             if self.quanta >= (1 << 28) as f64 { (1, weight) } else { (weight, 1) };
         [t, t * t].map(|moment| round(moment * self.quanta * before as f64).wrapping_mul(after))

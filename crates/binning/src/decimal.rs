@@ -101,8 +101,8 @@ pub(crate) fn separate(left: f64, right: f64, closed: Closed) -> f64 {
     if exponent < 0 && figures.abs() < 10 && allowed.contains(&shorter) { shorter } else { cut }
 }
 
-/// The edges of at most about `bars` bars that cover a range. Their width is 1, 2 or 5 times a power
-/// of ten, so that each spans equally many whole or rounded numbers.
+/// The edges of at most about `bars` bars that cover a range. Their width is 1, 2 or 5 times a
+/// power of ten, so that each spans equally many whole or rounded numbers.
 pub(crate) fn round_edges((min, max): (f64, f64), bars: usize) -> Vec<f64> {
     let least = max / bars as f64 - min / bars as f64;
     if !least.is_normal() {

@@ -30,7 +30,8 @@ pub(crate) fn suspects(ladder: &Ladder, two_classes: bool, rungs: &mut Vec<usize
     }
 }
 
-/// The checks on the values of a numeric column. `counts` are the bins', and `starts` their first cells.
+/// The checks on the values of a numeric column. `counts` are the bins', and `starts` their first
+/// cells.
 pub(crate) fn numbers(
     plan: &Plan,
     scale: &Scale,
@@ -65,7 +66,8 @@ pub(crate) fn infinities(cells: &Cells, notices: &mut Vec<Notice>) {
     notices.extend((rows > 0).then_some(Notice::Infinite { rows }));
 }
 
-/// Looks for up to three whole numbers at either end that hold many rows and stand apart from the rest.
+/// Looks for up to three whole numbers at either end that hold many rows and stand apart from the
+/// rest.
 fn likely_codes(scale: &Scale, cells: &Cells, notices: &mut Vec<Notice>) {
     let Some((min, max)) = cells.range() else { return };
     let least = scale.layout.weight(&cells.counts.total()).div_ceil(SPIKE_ONE_IN);

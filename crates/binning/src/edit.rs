@@ -152,7 +152,8 @@ impl Bins {
         bins
     }
 
-    /// Sends the special and missing values elsewhere, and numbers the special bins without gaps again.
+    /// Sends the special and missing values elsewhere, and numbers the special bins without gaps
+    /// again.
     fn redirect(&mut self, to: impl Fn(i32) -> i32) {
         let regular = self.regular() as i32;
         let mut own: Vec<i32> = self

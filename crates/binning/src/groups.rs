@@ -28,7 +28,8 @@ pub(crate) struct Cells {
     layout: Layout,
     /// The key of each cell's least value.
     pub low: Vec<u64>,
-    /// The cells that hold several values: each one's place, greatest key and sum in units of its binade.
+    /// The cells that hold several values: each one's place, greatest key and sum in units of its
+    /// binade.
     spans: Vec<(usize, u64, u128)>,
     pub counts: Counts,
     /// Missing, minus infinity, plus infinity, then each special code.
@@ -93,7 +94,8 @@ impl Cells {
         edges.into_iter().map(start).collect()
     }
 
-    /// The counts of the runs that `starts` divide the cells into, with the infinities in the end runs.
+    /// The counts of the runs that `starts` divide the cells into, with the infinities in the end
+    /// runs.
     pub(crate) fn grouped(&self, starts: Option<&[usize]>) -> Counts {
         let mut counts =
             starts.map_or_else(|| self.counts.clone(), |starts| self.counts.grouped(starts));

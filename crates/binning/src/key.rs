@@ -1,7 +1,8 @@
 //! Numbers as integers in the same order, and their exact sums.
 //!
 //! The top 12 bits of a key name its binade: a sign and an exponent. Within one binade numbers are
-//! whole multiples of one unit, so their sum is an integer and does not depend on the order of adding.
+//! whole multiples of one unit, so their sum is an integer and does not depend on the order of
+//! adding.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,8 +1,9 @@
 //! What is known of the order of a column: which value has which rank.
 //!
-//! A ladder is a list of rungs, each a range of keys with its weight. A rung of one key is exact. A reader
-//! notes the rungs that its answer rests on; the next pass lists those, and the answer stands once all
-//! are exact. Infinities weigh on the end rungs, so they count in the ranks but never become a cut.
+//! A ladder is a list of rungs, each a range of keys with its weight. A rung of one key is exact. A
+//! reader notes the rungs that its answer rests on; the next pass lists those, and the answer
+//! stands once all are exact. Infinities weigh on the end rungs, so they count in the ranks but
+//! never become a cut.
 
 use std::ops::Range;
 

@@ -1,14 +1,16 @@
-//! Finds the interval of each value among sorted edges: the one search behind assigning and tallying.
+//! Finds the interval of each value among sorted edges: the one search behind assigning and
+//! tallying.
 //!
-//! A few edges are each compared with a vector of values. For more, a table on the leading bits of a
-//! value gives a start, and a fixed number of branch-free halvings finish. Cost: O(1) a value unless
-//! the edges crowd into one cell of the table, and never more than O(log edges).
+//! A few edges are each compared with a vector of values. For more, a table on the leading bits of
+//! a value gives a start, and a fixed number of branch-free halvings finish. Cost: O(1) a value
+//! unless the edges crowd into one cell of the table, and never more than O(log edges).
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use crate::Closed;
 
-/// Runs `work`, which must be `#[inline(always)]`, compiled for the widest vectors of this processor.
+/// Runs `work`, which must be `#[inline(always)]`, compiled for the widest vectors of this
+/// processor.
 #[inline(always)]
 pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     dispatch!(Level::new(), _ => work())
@@ -42,7 +44,8 @@ pub(crate) struct Locator {
 }
 
 struct Guide {
-    /// The bits of the least size of an edge. Smaller values all rank as 0, or most cells would lie near zero.
+    /// The bits of the least size of an edge. Smaller values all rank as 0, or most cells would lie
+    /// near zero.
     floor: i64,
     first: i64,
     last: i64,

@@ -95,7 +95,8 @@ impl Binned {
                 if self.bins.kind() == ColumnKind::Text =>
             {
                 return lacks(
-                    "a numeric column: exclude the text columns, or use label, index, woe or onehot",
+                    "a numeric column: exclude the text columns, or use label, index, woe or \
+                     onehot",
                 );
             }
             Encoding::Median

@@ -56,8 +56,8 @@ pub fn recount(
     run(Fit::recount(bins, target, options), rows, progress)?.finish()
 }
 
-/// Writes the indexes that [`fit`] and [`Bins::assign`] would give without a target, but makes no table.
-/// The buffer's type must hold [`Options::most_bins`].
+/// Writes the indexes that [`fit`] and [`Bins::assign`] would give without a target, but makes no
+/// table. The buffer's type must hold [`Options::most_bins`].
 pub fn discretize(
     values: &[f64],
     options: &Options,

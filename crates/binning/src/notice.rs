@@ -74,7 +74,8 @@ impl fmt::Display for Notice {
             }
             Notice::Alike { first, second } => write!(
                 f,
-                "{first:?} and {second:?} count as different categories: if they are one, spell them alike"
+                "{first:?} and {second:?} count as different categories: if they are one, spell \
+                 them alike"
             ),
             Notice::LikelyCode { value, rows } => write!(
                 f,
@@ -87,8 +88,8 @@ impl fmt::Display for Notice {
             }
             Notice::HiddenValue { value, rows, rate, others } => write!(
                 f,
-                "{value} ({}) has an event rate of {:.1}% against {:.1}% in the rest of its bin, but is too rare \
-                 for a bin of its own: lower min-share or declare it as special",
+                "{value} ({}) has an event rate of {:.1}% against {:.1}% in the rest of its bin, \
+                 but is too rare for a bin of its own: lower min-share or declare it as special",
                 count(rows),
                 rate * 100.0,
                 others * 100.0
@@ -96,7 +97,8 @@ impl fmt::Display for Notice {
             Notice::Chance { iv, chance } => {
                 write!(
                     f,
-                    "an IV of {iv:.3} is no more than noise can give on this many rows (about {chance:.3})"
+                    "an IV of {iv:.3} is no more than noise can give on this many rows (about \
+                     {chance:.3})"
                 )
             }
             Notice::NewMissing { rows } => {

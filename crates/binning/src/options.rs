@@ -10,7 +10,18 @@ use crate::{Decimal, Error};
 /// Declares an option whose values are words.
 macro_rules! words {
     ($(#[$meta:meta])* pub enum $name:ident { $($variants:tt)* }) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantNames)]
+        #[derive(
+            Clone,
+            Copy,
+            Debug,
+            PartialEq,
+            Eq,
+            Serialize,
+            Deserialize,
+            Display,
+            EnumString,
+            VariantNames,
+        )]
         #[serde(rename_all = "kebab-case")]
         #[strum(serialize_all = "kebab-case")]
         $(#[$meta])*

@@ -36,7 +36,8 @@ impl Options {
         regular.unwrap_or(5).saturating_add(self.special.len())
     }
 
-    /// These options with the defaults filled in. What the method has no use for, or no limit on, stays `None`.
+    /// These options with the defaults filled in. What the method has no use for, or no limit on,
+    /// stays `None`.
     pub fn filled(&self, outcome: &Outcome) -> Options {
         if self.cuts.is_some() {
             return self.clone();
@@ -199,7 +200,8 @@ fn check_target(method: Method, outcome: &Outcome) -> Result<(), Error> {
             "a target of classes: use optimal, or set target-kind to classes"
         }
         (Method::Optimal, Outcome::Classes { event: None, .. }) => {
-            "a target of two classes or of numbers: use chimerge or mdlp, or set target-kind to numeric"
+            "a target of two classes or of numbers: use chimerge or mdlp, or set target-kind to \
+             numeric"
         }
         _ => return Ok(()),
     };

@@ -21,7 +21,8 @@ pub enum Steps {
         width: f64,
         /// min + i × width.
         cuts: Vec<f64>,
-        /// Each bin's finite values, ascending and one for each row, if there are at most 200 in all.
+        /// Each bin's finite values, ascending and one for each row, if there are at most 200 in
+        /// all.
         members: Vec<Vec<f64>>,
     },
     /// The quantiles.
@@ -30,9 +31,11 @@ pub enum Steps {
         count: f64,
         /// One for each cut asked for.
         quantiles: Vec<Quantile>,
-        /// Whether the quantiles left a bin empty, so that the cuts were spread around the ties instead.
+        /// Whether the quantiles left a bin empty, so that the cuts were spread around the ties
+        /// instead.
         spread: bool,
-        /// Each bin's finite values, ascending and one for each row, if there are at most 200 in all.
+        /// Each bin's finite values, ascending and one for each row, if there are at most 200 in
+        /// all.
         members: Vec<Vec<f64>>,
     },
     /// The best partition.
@@ -43,7 +46,8 @@ pub enum Steps {
         centres: Vec<f64>,
         /// The sum of the points' squared distances to their centres. `None` if it overflows.
         squared_error: Option<f64>,
-        /// Each bin's finite values, ascending and one for each row, if there are at most 200 in all.
+        /// Each bin's finite values, ascending and one for each row, if there are at most 200 in
+        /// all.
         members: Vec<Vec<f64>>,
     },
     /// The merges.

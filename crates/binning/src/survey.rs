@@ -109,7 +109,8 @@ impl Survey {
         Ok(())
     }
 
-    /// Counts unweighted rows with vector code, if they hold nothing but a few classes already seen.
+    /// Counts unweighted rows with vector code, if they hold nothing but a few classes already
+    /// seen.
     fn add_known_classes(&mut self, values: &[f64]) -> bool {
         if self.numbers.len() > MOST_NUMBERED_CLASSES {
             return false;
@@ -208,7 +209,8 @@ impl Survey {
         Ok(self.target(outcome))
     }
 
-    /// Reads new rows by the classes and event of an earlier fit. If no target was surveyed there is none.
+    /// Reads new rows by the classes and event of an earlier fit. If no target was surveyed there
+    /// is none.
     pub fn resolve_as(&self, fitted: &Outcome) -> Result<Target, Error> {
         fitted.check()?;
         match (self.kind, fitted) {

@@ -11,7 +11,8 @@ pub(crate) fn spellings(name: &str) -> &'static [&'static str] {
 }
 
 impl Bins {
-    /// If the categories are booleans, their other spellings, each with the regular bin that takes it.
+    /// If the categories are booleans, their other spellings, each with the regular bin that takes
+    /// it.
     pub fn other_spellings(&self) -> Vec<(&'static str, i32)> {
         let Rule::Text { groups } = &self.rule else { return Vec::new() };
         let names = || groups.iter().zip(0..).flat_map(|(g, bin)| g.iter().map(move |n| (n, bin)));

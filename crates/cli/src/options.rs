@@ -159,7 +159,8 @@ impl Results {
 #[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Method and limits")]
 pub(crate) struct Limits {
-    /// How the cuts are placed [default: equal-frequency; with a target optimal, or chimerge for over two classes]
+    /// How the cuts are placed [default: equal-frequency; with a target optimal, or chimerge for
+    /// over two classes]
     #[arg(long, value_parser = word::<Method>())]
     method: Option<Method>,
     /// The number of bins [default: 5], or with a target the most [default: 10]
@@ -174,7 +175,8 @@ pub(crate) struct Limits {
     /// Codes that each get a bin of their own
     #[arg(long, value_name = "-9,-8", value_delimiter = ',', allow_hyphen_values = true)]
     special: Option<Vec<Code>>,
-    /// The starting bins: a number, or all for each distinct value [optimal: 200, chimerge: 100, mdlp and kmeans: all]
+    /// The starting bins: a number, or all for each distinct value [optimal: 200, chimerge: 100,
+    /// mdlp and kmeans: all]
     #[arg(long, value_name = "N|all")]
     prebins: Option<Prebins>,
     /// How the starting bins are placed [default: equal-frequency]

@@ -39,7 +39,10 @@ pub enum Error {
     #[error("{0}")]
     Memory(String),
     /// A model file is not one that this version can use.
-    #[error("{} {cause}", path.as_ref().map_or("the model".into(), |path| path.display().to_string()))]
+    #[error(
+        "{} {cause}",
+        path.as_ref().map_or("the model".into(), |path| path.display().to_string())
+    )]
     Model {
         /// The file, if the model came from one.
         path: Option<PathBuf>,

@@ -66,7 +66,8 @@ impl Inspection {
             })
         });
         let layout: Value = self.decisions().collect();
-        json!({ "rows": self.rows, "notices": self.notices, "layout": layout, "columns": columns.collect::<Value>() })
+        let columns: Value = columns.collect();
+        json!({ "rows": self.rows, "notices": self.notices, "layout": layout, "columns": columns })
     }
 
     fn decisions(&self) -> impl Iterator<Item = (&'static str, String)> {

@@ -89,7 +89,8 @@ fn parse(json: &[u8]) -> Result<Model, String> {
     if head.version != VERSION {
         let found = head.version;
         return Err(format!(
-            "has format version {found}, and this dendrobin reads version {VERSION}: upgrade dendrobin"
+            "has format version {found}, and this dendrobin reads version {VERSION}: upgrade \
+             dendrobin"
         ));
     }
     let damaged = |cause: &dyn std::fmt::Display| format!("is damaged: {cause}");

@@ -114,7 +114,8 @@ impl Linkage {
         with!(Single Complete Average Weighted Ward Centroid Median Divisive);
     }
 
-    /// Takes one more pair, with its share of all pairs, into a complete, average or weighted value.
+    /// Takes one more pair, with its share of all pairs, into a complete, average or weighted
+    /// value.
     #[inline(always)]
     pub(crate) fn gather(self, total: f64, value: f64, share: f64) -> f64 {
         match self {

@@ -58,8 +58,8 @@ impl<'a> Work<'a> {
         Ok(())
     }
 
-    /// Runs `task` on each item, on several threads if `effort`, in rough nanoseconds an item, makes that worthwhile. The
-    /// items together are `share` of the job.
+    /// Runs `task` on each item, on several threads if `effort`, in rough nanoseconds an item,
+    /// makes that worthwhile. The items together are `share` of the job.
     pub fn each<T: Send>(
         &self,
         items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,

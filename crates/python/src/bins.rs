@@ -147,7 +147,8 @@ impl BinModel {
         tables.map(|table| table.bins.iter().map(|bin| bin.index).collect()).collect()
     }
 
-    /// For each column, what each index is encoded as. For one-hot that is the place of the 1, or -1.
+    /// For each column, what each index is encoded as. For one-hot that is the place of the 1, or
+    /// -1.
     fn lookups(&self, py: Python<'_>, encode: Bound<'_, PyAny>) -> Result<Vec<Py<PyAny>>> {
         let encodings = self.0.encodings(encoding(encode)?)?;
         let lookups = self.0.columns().iter().zip(encodings).map(|(column, encoding)| {
@@ -165,7 +166,8 @@ impl BinModel {
         lookups.collect()
     }
 
-    /// For each column and index, a value that gets that index: a mean, a category or a special code.
+    /// For each column and index, a value that gets that index: a mean, a category or a special
+    /// code.
     fn members(&self, py: Python<'_>) -> Result<Vec<Vec<Py<PyAny>>>> {
         let members = self.0.columns().iter().map(|column| {
             let members = by_index(column.members()).into_iter();

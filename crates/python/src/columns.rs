@@ -12,8 +12,8 @@ pub(crate) fn slice<'a, T: Element, D: Dimension>(
     array: &'a Bound<'_, PyArray<T, D>>,
 ) -> Result<&'a [T]> {
     // SAFETY: `array` keeps the buffer alive, and this crate writes only to arrays that it has just
-    // made. numpy's checked borrows would add nothing, as they cannot see what Python does, and they
-    // take time quadratic in the number of columns that share one buffer.
+    // made. numpy's checked borrows would add nothing, as they cannot see what Python does, and
+    // they take time quadratic in the number of columns that share one buffer.
     match unsafe { array.as_slice() } {
         Ok(values) if array.is_c_contiguous() => Ok(values),
         _ => refuse("the engine needs aligned arrays in C order"),

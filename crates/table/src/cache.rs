@@ -1,7 +1,7 @@
 //! Parsed columns, kept between passes while they fit.
 //!
-//! The first to come are kept and nothing is evicted: passes are cyclic, so evicting would only ever drop what is
-//! needed next.
+//! The first to come are kept and nothing is evicted: passes are cyclic, so evicting would only
+//! ever drop what is needed next.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};

@@ -52,21 +52,35 @@ pub enum Error {
     FeatureOff { path: PathBuf, format: Format },
     #[error("{} changed while it was being read; run again once it is saved", path.display())]
     Changed { path: PathBuf },
-    #[error("{} does not have the format and columns of {}; a folder must hold the parts of one table", path.display(), first.display())]
+    #[error(
+        "{} does not have the format and columns of {}; a folder must hold the parts of one table",
+        path.display(), first.display()
+    )]
     UnlikeParts { path: PathBuf, first: PathBuf },
-    #[error("{} is a folder within the folder of parts; name one folder of files, or save the table without partitions", path.display())]
+    #[error(
+        "{} is a folder within the folder of parts; name one folder of files, or save the table \
+         without partitions",
+        path.display()
+    )]
     NestedFolder { path: PathBuf },
-    #[error("{} holds NUL bytes, so it is not text; if it is UTF-16, set `encoding` to utf-16le", path.display())]
+    #[error(
+        "{} holds NUL bytes, so it is not text; if it is UTF-16, set `encoding` to utf-16le",
+        path.display()
+    )]
     Binary { path: PathBuf },
     #[error(
         "{given:?} is not a separator; give one character, or comma, semicolon, tab, bar or space"
     )]
     UnknownSeparator { given: String },
     #[error(
-        "{given:?} is not a known encoding; try utf-8, latin1, windows-1250, gbk, shift_jis or utf-16le"
+        "{given:?} is not a known encoding; try utf-8, latin1, windows-1250, gbk, shift_jis or \
+         utf-16le"
     )]
     UnknownEncoding { given: String },
-    #[error("line {line} of {} is not valid {encoding}; name the right `encoding`, or mend the line", path.display())]
+    #[error(
+        "line {line} of {} is not valid {encoding}; name the right `encoding`, or mend the line",
+        path.display()
+    )]
     Undecodable { path: PathBuf, line: usize, encoding: &'static str },
     #[error("there is no sheet {given:?}; the workbook has {}", list(sheets))]
     UnknownSheet { given: String, sheets: Vec<String> },
@@ -75,25 +89,29 @@ pub enum Error {
     #[error("the quote that opens a cell on {place} is never closed; close it, or remove it")]
     OpenQuote { place: Place },
     #[error(
-        "{place} has {cells} cells, but the table has {expected} columns; put quotes around a cell that holds the separator, or set `separator` or `header-row`"
+        "{place} has {cells} cells, but the table has {expected} columns; put quotes around a cell \
+         that holds the separator, or set `separator` or `header-row`"
     )]
     LongRow { place: Place, cells: usize, expected: usize },
     #[error("{what} is over the limit of {limit} {unit}")]
     Limit { what: String, limit: usize, unit: &'static str },
-    #[error("there is no column {given:?}; {}", match nearest { Some(name) => format!("did you mean {name:?}?"), None => format!("the columns are {}", list(columns)) })]
+    #[error("there is no column {given:?}; {}", hint(nearest.as_deref(), columns))]
     UnknownColumn { given: String, nearest: Option<String>, columns: Vec<String> },
     #[error("{given:?} could be any of {}; spell it exactly", list(matches))]
     AmbiguousColumn { given: String, matches: Vec<String> },
     #[error(
-        "column {column:?} is read as {kind}, but {place} has {value:?}; correct or empty that cell, or do without the column"
+        "column {column:?} is read as {kind}, but {place} has {value:?}; correct or empty that \
+         cell, or do without the column"
     )]
     Stray { column: String, kind: Kind, place: Place, value: String },
     #[error(
-        "in {value:?} (column {column:?}, {place}) the mark could be a decimal mark or could group thousands; set `decimal` to point or comma"
+        "in {value:?} (column {column:?}, {place}) the mark could be a decimal mark or could group \
+         thousands; set `decimal` to point or comma"
     )]
     AmbiguousNumber { column: String, place: Place, value: String },
     #[error(
-        "{value:?} (column {column:?}, {place}) could have the day or the month first; set `date-order` to day-first or month-first"
+        "{value:?} (column {column:?}, {place}) could have the day or the month first; set \
+         `date-order` to day-first or month-first"
     )]
     AmbiguousDate { column: String, place: Place, value: String },
     #[error(
@@ -104,13 +122,21 @@ pub enum Error {
     UnequalColumns { column: String, rows: usize, expected: usize },
     #[error("column {column:?} uses the code {code}, which has no entry")]
     UnknownCode { column: String, code: u32 },
-    #[error("cannot tell which format {} should have; end its name in .csv, .tsv, .csv.gz, .xlsx or .parquet", path.display())]
+    #[error(
+        "cannot tell which format {} should have; end its name in .csv, .tsv, .csv.gz, .xlsx or \
+         .parquet",
+        path.display()
+    )]
     UnknownEnding { path: PathBuf },
     #[error(
-        "a worksheet holds at most {limit} {unit}, and this table needs {needed}; write CSV or Parquet instead"
+        "a worksheet holds at most {limit} {unit}, and this table needs {needed}; write CSV or \
+         Parquet instead"
     )]
     TooBigForXlsx { limit: usize, unit: &'static str, needed: usize },
-    #[error("{} is the input, and replacing it would lose {lost}; give the output another name", path.display())]
+    #[error(
+        "{} is the input, and replacing it would lose {lost}; give the output another name",
+        path.display()
+    )]
     WouldDamage { path: PathBuf, lost: &'static str },
     #[error("cancelled")]
     Cancelled,
@@ -127,6 +153,13 @@ impl Error {
 
     pub(crate) fn damaged(path: &Path, cause: impl fmt::Display) -> Error {
         Error::Damaged { path: path.to_owned(), cause: cause.to_string() }
+    }
+}
+
+fn hint(nearest: Option<&str>, columns: &[String]) -> String {
+    match nearest {
+        Some(name) => format!("did you mean {name:?}?"),
+        None => format!("the columns are {}", list(columns)),
     }
 }
 

@@ -103,7 +103,8 @@ fn format_of(store: &Store) -> Result<Format> {
     Err(Error::Unsupported { path: store.path.clone(), what })
 }
 
-/// The files of a folder by name, `part-2` before `part-10`, without Spark's `_SUCCESS` and `.crc` files.
+/// The files of a folder by name, `part-2` before `part-10`, without Spark's `_SUCCESS` and `.crc`
+/// files.
 fn parts(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut parts = Vec::new();
     for entry in fs::read_dir(folder).map_err(Error::reading(folder))? {
@@ -113,7 +114,8 @@ fn parts(folder: &Path) -> Result<Vec<PathBuf>> {
             continue;
         }
         if entry.path().is_dir() {
-            // Reading on would drop the columns that partitioned data keeps in the names of its folders.
+            // Reading on would drop the columns that partitioned data keeps in the names of its
+            // folders.
             return Err(Error::NestedFolder { path: entry.path() });
         }
         let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());

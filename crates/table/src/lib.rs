@@ -1,9 +1,9 @@
 //! Named columns, and the files that hold them: delimited text, xlsx and Parquet.
 //!
-//! A [`Source`] is a file, a folder of parts or a [`Table`] in memory. A job looks its columns up with
-//! [`Source::find`], passes over them as often as it needs with [`Source::scan`] (or takes them whole with
-//! [`Source::load`]), and adds its results to the rows with [`Source::write`]. What is written stays [`Staged`]
-//! until the job commits it.
+//! A [`Source`] is a file, a folder of parts or a [`Table`] in memory. A job looks its columns up
+//! with [`Source::find`], passes over them as often as it needs with [`Source::scan`] (or takes
+//! them whole with [`Source::load`]), and adds its results to the rows with [`Source::write`]. What
+//! is written stays [`Staged`] until the job commits it.
 //!
 //! ```
 //! use dendrobin_table::{Column, Error, Kind, Source, Table, silent};

@@ -1,4 +1,5 @@
-//! Sizes past which a file is refused. They lie far above real use, and stop a damaged file from taking the machine.
+//! Sizes past which a file is refused. They lie far above real use, and stop a damaged file from
+//! taking the machine.
 
 /// Columns in a table.
 pub const COLUMNS: usize = 1_000_000;

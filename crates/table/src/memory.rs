@@ -70,7 +70,8 @@ impl Reader for Memory<'_> {
     }
 }
 
-/// Typed values in another form. Text becomes numbers if it has decimal points, and dates if they are unambiguous.
+/// Typed values in another form. Text becomes numbers if it has decimal points, and dates if they
+/// are unambiguous.
 pub(crate) fn convert<'v>(
     values: Values<'v>,
     form: Form,

@@ -4,7 +4,8 @@ use foldhash::{HashMap, HashSet};
 
 use crate::{Error, Field, Kind, Notice, Result};
 
-/// Fields with unique names. A header that is unique keeps its name, whatever names are made up for the others.
+/// Fields with unique names. A header that is unique keeps its name, whatever names are made up for
+/// the others.
 pub(crate) fn fields(
     columns: Vec<(Option<String>, Kind)>,
     notices: &mut Vec<Notice>,
@@ -56,8 +57,8 @@ pub(crate) fn unused<'n>(
     names
 }
 
-/// The index of the name `given`, or else of the only one that matches it despite case and padding. The error
-/// suggests the nearest.
+/// The index of the name `given`, or else of the only one that matches it despite case and padding.
+/// The error suggests the nearest.
 pub fn find_name<'a>(names: impl IntoIterator<Item = &'a str>, given: &str) -> Result<usize> {
     let names: Vec<&str> = names.into_iter().collect();
     if let Some(exact) = names.iter().position(|&name| name == given) {
@@ -85,7 +86,8 @@ pub fn find_name<'a>(names: impl IntoIterator<Item = &'a str>, given: &str) -> R
     }
 }
 
-/// Whether a header is like `ID`, `customer_id`, `CustomerID`, `SK_ID_CURR`, `No.` or pandas's `Unnamed: 0`.
+/// Whether a header is like `ID`, `customer_id`, `CustomerID`, `SK_ID_CURR`, `No.` or pandas's
+/// `Unnamed: 0`.
 pub(crate) fn is_id_like(header: &str) -> bool {
     const WHOLE: [&str; 16] = [
         "",

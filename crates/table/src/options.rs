@@ -6,7 +6,8 @@ use std::str::FromStr;
 /// Overrides for what is otherwise worked out from the file.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
-    /// A workbook's sheet, by name or by its number from 1. The default is the first visible one that holds a table.
+    /// A workbook's sheet, by name or by its number from 1. The default is the first visible one
+    /// that holds a table.
     pub sheet: Option<String>,
     /// What stands between cells.
     pub separator: Option<Separator>,
@@ -20,15 +21,15 @@ pub struct ReadOptions {
     pub header_row: Option<usize>,
     /// The file has no column names. They become `x0`, `x1`, ...
     pub no_header: bool,
-    /// Bytes that reading and writing may hold. Columns that do not fit are read from the file again on each pass.
-    /// `None` is no limit.
+    /// Bytes that reading and writing may hold. Columns that do not fit are read from the file
+    /// again on each pass. `None` is no limit.
     pub memory: Option<usize>,
     /// The size of the pieces that a file is read in. No result depends on it; tests set it.
     pub block_bytes: Option<usize>,
 }
 
-/// What stands between the cells of delimited text. It parses from the character or from `comma`, `semicolon`,
-/// `tab`, `bar` and `space`.
+/// What stands between the cells of delimited text. It parses from the character or from `comma`,
+/// `semicolon`, `tab`, `bar` and `space`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Separator(pub(crate) u8);
 
@@ -80,7 +81,8 @@ impl fmt::Display for Separator {
     }
 }
 
-/// The decimal mark. The other of the two may group digits. It parses from the character or the word.
+/// The decimal mark. The other of the two may group digits. It parses from the character or the
+/// word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 pub enum Decimal {
     /// 1,234.5
@@ -148,7 +150,8 @@ pub struct Layout {
 /// A column of a [`Source`](crate::Source).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
-    /// A name that no other column has: an empty header becomes `x3` (by position, from 0), a repeated one `age_2`.
+    /// A name that no other column has: an empty header becomes `x3` (by position, from 0), a
+    /// repeated one `age_2`.
     pub name: String,
     /// The header as the file has it, without padding. `None` if the file has no header.
     pub header: Option<String>,

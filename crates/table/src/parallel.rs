@@ -1,4 +1,5 @@
-//! Runs a job on each segment of a table, on all threads, with progress and in a known order where that matters.
+//! Runs a job on each segment of a table, on all threads, with progress and in a known order where
+//! that matters.
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -8,8 +9,8 @@ use crate::{Error, Progress, Result};
 
 /// Folds the segments `0..count` into one accumulator for each thread that got any work.
 ///
-/// Segments are started in order, so the earliest error is always among those found, and that one is returned.
-/// One segment does not touch rayon.
+/// Segments are started in order, so the earliest error is always among those found, and that one
+/// is returned. One segment does not touch rayon.
 pub(crate) fn fold<A: Send, E: Send>(
     count: usize,
     init: &(dyn Fn() -> A + Sync),
@@ -29,7 +30,8 @@ pub(crate) fn fold<A: Send, E: Send>(
             }
         }
     };
-    // A broadcast, unlike a spawned task, cannot be stolen by a thread that is inside `work` and holds a `Turn`.
+    // A broadcast, unlike a spawned task, cannot be stolen by a thread that is inside `work` and
+    // holds a `Turn`.
     let mut results = if count <= 1 { vec![work()] } else { rayon::broadcast(|_| work()) };
     results.sort_by_key(|result| result.as_ref().err().map(|&(segment, _)| segment));
     results
@@ -77,7 +79,8 @@ impl<'a> Meter<'a> {
     }
 }
 
-/// A sink that the segments of a [`fold`] use one after the other, so that output is in order and never piles up.
+/// A sink that the segments of a [`fold`] use one after the other, so that output is in order and
+/// never piles up.
 pub(crate) struct InOrder<S> {
     state: Mutex<State<S>>,
     moved: Condvar,
@@ -106,7 +109,8 @@ impl<S> InOrder<S> {
     }
 }
 
-/// One segment's claim on the sink. Dropping it unfinished releases the later segments with an error.
+/// One segment's claim on the sink. Dropping it unfinished releases the later segments with an
+/// error.
 pub(crate) struct Turn<'a, S> {
     order: &'a InOrder<S>,
     segment: usize,

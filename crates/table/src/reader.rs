@@ -1,7 +1,8 @@
 //! What every kind of source provides.
 //!
-//! A table is a list of segments that can be read independently: a megabyte of text, a Parquet row group, a slice of
-//! memory. A segment is read as one or more blocks, which are the same whichever columns are asked for.
+//! A table is a list of segments that can be read independently: a megabyte of text, a Parquet row
+//! group, a slice of memory. A segment is read as one or more blocks, which are the same whichever
+//! columns are asked for.
 
 use crate::cache::Cache;
 use crate::delimited::Delimited;
@@ -13,7 +14,8 @@ pub(crate) enum Form {
     As(Kind),
     /// As text that loses nothing: padding and marks such as `NA` stay, and names may repeat.
     Verbatim,
-    /// As numbers where a workbook's number cell loses nothing, unlike `007` or an 18-digit number. NaN elsewhere.
+    /// As numbers where a workbook's number cell loses nothing, unlike `007` or an 18-digit number.
+    /// NaN elsewhere.
     Lossless,
 }
 
@@ -41,7 +43,8 @@ pub(crate) enum Original<'a> {
 pub(crate) type Visit<'v> = &'v mut dyn FnMut(usize, Vec<Values>) -> Result<()>;
 
 pub(crate) trait Reader: Send + Sync {
-    /// Reads a segment's blocks in order. A cell that [`Reader::check`] objects to is read as missing.
+    /// Reads a segment's blocks in order. A cell that [`Reader::check`] objects to is read as
+    /// missing.
     fn read(&self, segment: usize, wanted: &[(usize, Form)], visit: Visit) -> Result<()>;
 
     fn storage(&self, column: usize) -> Storage;

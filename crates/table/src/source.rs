@@ -21,7 +21,8 @@ use crate::{input, names, parallel};
 const JOINED_ROWS: usize = 1 << 15;
 const JOINED_BYTES: usize = 1 << 26;
 
-/// Some consecutive rows of the columns that were asked for, in the order and kinds that were asked for.
+/// Some consecutive rows of the columns that were asked for, in the order and kinds that were asked
+/// for.
 #[derive(Clone, Copy, Debug)]
 pub struct Block<'b> {
     /// The index of the block's first row in the whole table.
@@ -44,10 +45,11 @@ impl<'b> Block<'b> {
     }
 }
 
-/// A file, a folder of parts or a [`Table`]. Columns are given by their index in [`Source::fields`].
+/// A file, a folder of parts or a [`Table`]. Columns are given by their index in
+/// [`Source::fields`].
 ///
-/// Any column can be asked for as any [`Kind`]. As text, a file's cells are spelled as in the file. As numbers or
-/// dates, a cell that is neither that nor missing is an [`Error::Stray`].
+/// Any column can be asked for as any [`Kind`]. As text, a file's cells are spelled as in the file.
+/// As numbers or dates, a cell that is neither that nor missing is an [`Error::Stray`].
 pub struct Source<'a> {
     pub(crate) reader: Box<dyn Reader + 'a>,
     pub(crate) cache: Cache,
@@ -63,8 +65,8 @@ pub struct Source<'a> {
 }
 
 impl Source<'static> {
-    /// Opens a file or a folder of parts; `-` is standard input. Text and workbooks are read through once, since
-    /// kinds and spellings are decided from whole columns.
+    /// Opens a file or a folder of parts; `-` is standard input. Text and workbooks are read
+    /// through once, since kinds and spellings are decided from whole columns.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions, progress: Progress) -> Result<Self> {
         let files = input::files(path.as_ref())?;
         let source = Source::new(input::open(path.as_ref(), &files, options, progress)?);
@@ -134,12 +136,14 @@ impl<'a> Source<'a> {
         self.by_name.get(name).map_or_else(|| names::find_name(names, name), |&exact| Ok(exact))
     }
 
-    /// Whether `path` is the file, or one of the parts, that this reads. Nothing but the table may be written there.
+    /// Whether `path` is the file, or one of the parts, that this reads. Nothing but the table may
+    /// be written there.
     pub fn reads(&self, path: impl AsRef<Path>) -> bool {
         fs::canonicalize(path).is_ok_and(|path| self.paths.contains(&path))
     }
 
-    /// Where the row with this index is in the file, for a message. It may read a block of the file again.
+    /// Where the row with this index is in the file, for a message. It may read a block of the file
+    /// again.
     pub fn place(&self, row: usize) -> Place {
         let segment = self.starts.partition_point(|&start| start <= row) - 1;
         let known = (segment < self.segments())
@@ -147,10 +151,12 @@ impl<'a> Source<'a> {
         known.flatten().unwrap_or_else(|| Place::row(row))
     }
 
-    /// One pass over the columns `wanted`. Each thread starts an accumulator with `init` and `fold`s blocks into it;
-    /// then they are `merge`d. Blocks come in no fixed order. Of several errors, the earliest block's is returned.
+    /// One pass over the columns `wanted`. Each thread starts an accumulator with `init` and
+    /// `fold`s blocks into it; then they are `merge`d. Blocks come in no fixed order. Of several
+    /// errors, the earliest block's is returned.
     ///
-    /// A table in memory is lent, not copied. A file's columns are kept for the next pass while they fit the budget.
+    /// A table in memory is lent, not copied. A file's columns are kept for the next pass while
+    /// they fit the budget.
     pub fn scan<A: Send, E: From<Error> + Send>(
         &self,
         wanted: &[(usize, Kind)],

@@ -1,7 +1,7 @@
 //! Files that appear whole or not at all.
 //!
-//! The content is written in the target's folder and then renamed over it. On Linux it has no name until then, so not
-//! even a killed process leaves anything behind.
+//! The content is written in the target's folder and then renamed over it. On Linux it has no name
+//! until then, so not even a killed process leaves anything behind.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -11,7 +11,8 @@ use tempfile::TempPath;
 
 use crate::{Error, Notice, Result};
 
-/// A file that is written but not yet in its place. Dropping it discards it and leaves the target as it was.
+/// A file that is written but not yet in its place. Dropping it discards it and leaves the target
+/// as it was.
 ///
 /// A job with several outputs stages them all and then commits each.
 #[derive(Debug)]

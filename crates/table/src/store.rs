@@ -21,7 +21,8 @@ pub(crate) struct Store {
 }
 
 enum Backing {
-    /// The file at `path`, opened for each read because a folder can have more parts than a process has handles.
+    /// The file at `path`, opened for each read because a folder can have more parts than a process
+    /// has handles.
     Path {
         modified: Option<SystemTime>,
     },

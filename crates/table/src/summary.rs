@@ -1,4 +1,5 @@
-//! Counts and ranges of columns, and which columns are identifiers. Each costs a pass, so none is made until asked.
+//! Counts and ranges of columns, and which columns are identifiers. Each costs a pass, so none is
+//! made until asked.
 
 use std::fmt;
 use std::hash::BuildHasher;
@@ -108,8 +109,8 @@ impl Tally {
 }
 
 impl Source<'_> {
-    /// The count and range of every column, from one pass. A stray cell counts as missing here, and is the
-    /// column's `problem`.
+    /// The count and range of every column, from one pass. A stray cell counts as missing here, and
+    /// is the column's `problem`.
     pub fn summaries(&self, progress: Progress) -> Result<Vec<Summary>> {
         let problems: Vec<_> = (self.fields().iter().enumerate())
             .map(|(i, field)| self.reader.check(i, field.kind).err())
@@ -142,8 +143,9 @@ impl Source<'_> {
         Ok(tallies.into_iter().zip(problems).map(summary).collect())
     }
 
-    /// Whether the column only tells rows apart: it has a different whole number in each row, and either its header
-    /// is empty or like `ID`, or the numbers count a file's rows from 0 or 1, in any order.
+    /// Whether the column only tells rows apart: it has a different whole number in each row, and
+    /// either its header is empty or like `ID`, or the numbers count a file's rows from 0 or 1, in
+    /// any order.
     ///
     /// Most columns are ruled out by their first block.
     pub fn is_identifier(&self, column: usize, progress: Progress) -> Result<bool> {
@@ -194,7 +196,8 @@ impl Source<'_> {
     }
 }
 
-/// Sorts the numbers. Those too long for a double may differ in the file, and get the benefit of the doubt.
+/// Sorts the numbers. Those too long for a double may differ in the file, and get the benefit of
+/// the doubt.
 fn has_repeat(numbers: &mut [f64]) -> bool {
     numbers.sort_unstable_by(f64::total_cmp);
     numbers.windows(2).any(|pair| pair[0] == pair[1] && pair[0].abs() < EXACT)

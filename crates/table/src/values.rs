@@ -80,7 +80,8 @@ impl Values<'static> {
         }
     }
 
-    /// Adds rows of the same kind. Text gets its codes from `dictionary`, and its names from [`Values::named`].
+    /// Adds rows of the same kind. Text gets its codes from `dictionary`, and its names from
+    /// [`Values::named`].
     pub(crate) fn append(&mut self, block: &Values, dictionary: &mut Interner) {
         match (self, block) {
             (Values::Numbers(all), Values::Numbers(more)) => all.to_mut().extend_from_slice(more),

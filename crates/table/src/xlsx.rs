@@ -1,7 +1,8 @@
 //! Workbooks.
 //!
-//! A sheet is spelled out as comma-separated text, its strings quoted and its own numbers, dates and truth values not.
-//! Titles, notes, numbers stored as text and marks for missing are then found by the code that finds them in text.
+//! A sheet is spelled out as comma-separated text, its strings quoted and its own numbers, dates
+//! and truth values not. Titles, notes, numbers stored as text and marks for missing are then found
+//! by the code that finds them in text.
 
 use std::io::{self, BufReader, Read, Write};
 
@@ -88,7 +89,8 @@ fn too_big(store: &Store) -> Error {
     }
 }
 
-/// Refuses an archive that is no workbook, that would unpack past the limit, or that understates its size.
+/// Refuses an archive that is no workbook, that would unpack past the limit, or that understates
+/// its size.
 fn check_archive(store: &Store, meter: &Meter) -> Result<()> {
     let damaged = |cause: &dyn std::fmt::Display| Error::damaged(&store.path, cause);
     let mut archive = zip::ZipArchive::new(reader(store)).map_err(|cause| damaged(&cause))?;

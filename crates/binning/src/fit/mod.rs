@@ -38,7 +38,8 @@ pub struct Fitted {
 /// while let Some(request) = fit.request() {
 ///     let mut tally = request.empty();
 ///     for block in &blocks {
-///         tally.merge(request.tally(Rows { values: Values::Numbers(block), outcomes: &Outcomes::NONE })?)?;
+///         let rows = Rows { values: Values::Numbers(block), outcomes: &Outcomes::NONE };
+///         tally.merge(request.tally(rows)?)?;
 ///     }
 ///     fit.advance(tally, &silent)?;
 /// }
@@ -122,8 +123,8 @@ impl Fit {
         Ok(Fit::start(Goal::of(kind, target, options)?, target, options, Driver::default()))
     }
 
-    /// Starts a count of rows under given bins. Of the options it reads only `extras`, `zero_counts`
-    /// and `memory`. Without extras it takes one pass.
+    /// Starts a count of rows under given bins. Of the options it reads only `extras`,
+    /// `zero_counts` and `memory`. Without extras it takes one pass.
     pub fn recount(bins: &Bins, target: &Target, options: &Options) -> Fit {
         Fit::start(Goal::Count(bins.clone()), target, options, Driver::default())
     }
@@ -158,7 +159,8 @@ impl Fit {
         if let State::Asking(request) = &self.state { Some(request) } else { None }
     }
 
-    /// Takes the tally of all rows under the current request. After the last pass it runs the method.
+    /// Takes the tally of all rows under the current request. After the last pass it runs the
+    /// method.
     pub fn advance(&mut self, tally: Tally, progress: Progress<'_>) -> Result<(), Error> {
         let State::Asking(request) = &self.state else {
             return Err(Error::Misuse("no pass was asked for"));

@@ -1,8 +1,9 @@
 //! The passes over a numeric column.
 //!
-//! The first outlines the column. The next lists the few values that the cuts depend on and sums the
-//! rest, which also gives the table. It is repeated only while a needed value is still hidden in a
-//! crowd. Methods that need every distinct value, and small columns, list everything in one pass.
+//! The first outlines the column. The next lists the few values that the cuts depend on and sums
+//! the rest, which also gives the table. It is repeated only while a needed value is still hidden
+//! in a crowd. Methods that need every distinct value, and small columns, list everything in one
+//! pass.
 
 use super::{
     Fitted, Goal, Job, State,

@@ -1,8 +1,8 @@
 //! From the categories of a text column to its groups.
 //!
 //! With a target, rare categories are pooled and the rest are put in order of the target, where the
-//! same methods as for numbers cut them. For two classes or a numeric target, the best grouping without
-//! limits is always such a cut (Breiman, Friedman, Olshen and Stone, 1984, section 9.4).
+//! same methods as for numbers cut them. For two classes or a numeric target, the best grouping
+//! without limits is always such a cut (Breiman, Friedman, Olshen and Stone, 1984, section 9.4).
 
 use std::{collections::HashMap, ops::Range};
 
@@ -243,7 +243,8 @@ fn principal_scores(counts: &Counts, scale: &Scale) -> Vec<f64> {
     let score = |cell, axis: &[f64]| {
         offsets(cell).zip(axis).map(|(offset, along)| offset * along).sum::<f64>()
     };
-    // Irrational steps, so that no symmetry of the classes makes the start perpendicular to the axis.
+    // Irrational steps, so that no symmetry of the classes makes the start perpendicular to the
+    // axis.
     let mut axis: Vec<f64> = (1..=overall.len()).map(|class| (class as f64).sqrt()).collect();
     for _ in 0..50 {
         let mut next = vec![0.0; axis.len()];

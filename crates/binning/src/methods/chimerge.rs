@@ -1,7 +1,8 @@
-//! ChiMerge (Kerber, 1992): merge the neighbours whose class counts differ least, until every limit holds.
+//! ChiMerge (Kerber, 1992): merge the neighbours whose class counts differ least, until every limit
+//! holds.
 //!
-//! Bins form a linked list, and a tournament tree holds the least chi-square. Cost: O(m log m) for m
-//! prebins. Invariant: a bin is known by its first prebin, and a pair by its left bin, so the
+//! Bins form a linked list, and a tournament tree holds the least chi-square. Cost: O(m log m) for
+//! m prebins. Invariant: a bin is known by its first prebin, and a pair by its left bin, so the
 //! leftmost of equal pairs wins.
 
 use super::Search;
@@ -22,8 +23,8 @@ const NONE: usize = usize::MAX;
 struct Tournament(Vec<u128>);
 
 impl Tournament {
-    /// Orders by chi-square, then by place. The last bits are rounded off, so that sums that are equal
-    /// on paper tie whatever the order of their terms.
+    /// Orders by chi-square, then by place. The last bits are rounded off, so that sums that are
+    /// equal on paper tie whatever the order of their terms.
     fn entry(place: usize, chi2: Option<f64>) -> u128 {
         chi2.map_or(u128::MAX, |chi2| {
             u128::from((chi2.to_bits() + (1 << 11)) >> 12) << 64 | place as u128
@@ -204,7 +205,8 @@ impl<'a> Merger<'a> {
         }
     }
 
-    /// Merges on under each shape and each place of its turn, and keeps the most informative result.
+    /// Merges on under each shape and each place of its turn, and keeps the most informative
+    /// result.
     fn follow_trend(self) -> Result<Self, Error> {
         let (search, objective) = (self.search, self.search.objective());
         let (mut shapes, mut mergers) = (Vec::new(), Vec::new());

@@ -1,8 +1,8 @@
 //! Equal-frequency cuts: the quantiles at ranks (n - 1) i / k (Hyndman and Fan's type 7).
 //!
-//! If ties would leave a bin empty, the cuts are spread instead. A value with at least a fair share of
-//! the rows gets a bin alone, the runs of lighter values between such share the other bins so that
-//! the squared sizes fall most, and each run is divided in the same way.
+//! If ties would leave a bin empty, the cuts are spread instead. A value with at least a fair share
+//! of the rows gets a bin alone, the runs of lighter values between such share the other bins so
+//! that the squared sizes fall most, and each run is divided in the same way.
 //!
 //! Cost: O(k log rungs), or O(rungs) for each level of spreading. Invariant: there are
 //! min(k, distinct values) bins, and the answer is final once the rungs noted in `used` are exact.
@@ -129,7 +129,8 @@ fn divide(
     }
 }
 
-/// The rungs that hold at least a fair share once the heavier ones have a bin each, and the others' weight.
+/// The rungs that hold at least a fair share once the heavier ones have a bin each, and the others'
+/// weight.
 fn heavy_rungs(ladder: &Ladder, rungs: Range<usize>, bins: usize) -> (Vec<usize>, u64) {
     let mut rest = ladder.below(rungs.end) - ladder.below(rungs.start);
     let mut heaviest: BinaryHeap<(u64, usize)> =

@@ -1,14 +1,15 @@
 //! The partition of sorted, weighted values into k runs with the least squared error.
 //!
-//! It is a dynamic programme whose best split points are monotone, so each layer is solved by divide
-//! and conquer (Grønlund et al., arXiv 1701.07204). That alone costs O(k n log n), so it first runs
-//! on blocks of values to rule most places out. Moving a block's weight to its two ends, mean kept,
-//! can only lower the error about any centres once the constant sum of squares is set aside, because
-//! min over c of (c² - 2cx) is concave in x. So the programme on blocks gives a lower bound for
-//! "cut j lies in this block", and a block whose bound exceeds a known partition's error is dropped.
-//! The rest are halved and the round repeats, until only single places are left.
+//! It is a dynamic programme whose best split points are monotone, so each layer is solved by
+//! divide and conquer (Grønlund et al., arXiv 1701.07204). That alone costs O(k n log n), so it
+//! first runs on blocks of values to rule most places out. Moving a block's weight to its two ends,
+//! mean kept, can only lower the error about any centres once the constant sum of squares is set
+//! aside, because min over c of (c² - 2cx) is concave in x. So the programme on blocks gives a
+//! lower bound for "cut j lies in this block", and a block whose bound exceeds a known partition's
+//! error is dropped. The rest are halved and the round repeats, until only single places are left.
 //!
-//! Cost: O(n), and O(k m log m) for the m blocks of a round, where m is typically a few dozen times k.
+//! Cost: O(n), and O(k m log m) for the m blocks of a round, where m is typically a few dozen times
+//! k.
 //! Invariant: the cuts of every best partition lie among the places and within their windows.
 
 use std::{cmp::Reverse, collections::BinaryHeap, ops::Range};
@@ -208,8 +209,8 @@ impl Points {
     }
 }
 
-/// Moves the middle value to 0, and narrows each gap so wide that it must hold a cut to one that still
-/// must. The best partition stays the same, and the sums no longer cancel between far clumps.
+/// Moves the middle value to 0, and narrows each gap so wide that it must hold a cut to one that
+/// still must. The best partition stays the same, and the sums no longer cancel between far clumps.
 fn centre(values: &mut [f64], weight: &impl Fn(usize) -> f64, bins: usize) {
     let mut widest: BinaryHeap<_> =
         (1..bins).map(|at| Reverse(((values[at] - values[at - 1]).to_bits(), at))).collect();
@@ -224,7 +225,8 @@ fn centre(values: &mut [f64], weight: &impl Fn(usize) -> f64, bins: usize) {
     let (total, lightest) = (0..values.len())
         .map(weight)
         .fold((0.0, f64::MAX), |(total, least), weight| (total + weight, least.min(weight)));
-    // Cutting at the widest gaps costs at most total × (width / 2)². Bridging a gap costs at least lightest × gap² / 2.
+    // Cutting at the widest gaps costs at most total × (width / 2)². Bridging a gap costs at least
+    // lightest × gap² / 2.
     let width = runs(&starts, values.len())
         .map(|run| values[run.end - 1] - values[run.start])
         .fold(0.0, f64::max);
@@ -327,7 +329,8 @@ impl Layers {
     }
 }
 
-/// The first of `sources` from which `target` is reached with the least error. `earlier` starts at the first.
+/// The first of `sources` from which `target` is reached with the least error. `earlier` starts at
+/// the first.
 #[inline(always)]
 fn best_source(
     sums: &[Sums],

@@ -1,8 +1,8 @@
 //! Fayyad and Irani's splitting by the minimum description length principle (1993).
 //!
-//! A range is split where the class entropy falls most, if the fall pays for describing the cut. Ranges
-//! are split in order of their gain, so that a limit on the bins keeps the best cuts. Cost: O(m c) for
-//! each level of splits, with m values and c classes.
+//! A range is split where the class entropy falls most, if the fall pays for describing the cut.
+//! Ranges are split in order of their gain, so that a limit on the bins keeps the best cuts. Cost:
+//! O(m c) for each level of splits, with m values and c classes.
 
 use std::{cmp::Reverse, collections::BinaryHeap, f64::consts::LN_2, ops::Range};
 
@@ -12,7 +12,8 @@ use crate::{Error, Steps, counts::Counts, memory::report, steps::Split};
 struct Splitter<'a> {
     search: &'a Search<'a>,
     running: Counts,
-    /// The places where a best cut can lie. Without a least share, none is inside a run of one class.
+    /// The places where a best cut can lie. Without a least share, none is inside a run of one
+    /// class.
     boundaries: Vec<usize>,
 }
 

@@ -63,7 +63,8 @@ const TURN_SHARE: f64 = 0.1;
 /// ...and by this much on the scale of a chi-square, so that noise seldom earns one.
 const TURN_CHI2: f64 = 12.0;
 
-/// What a bin adds to the objective: its information value, or the share of the variance it explains.
+/// What a bin adds to the objective: its information value, or the share of the variance it
+/// explains.
 #[derive(Clone, Copy)]
 enum Objective {
     Information(Evidence),
@@ -90,7 +91,8 @@ impl Search<'_> {
             .unwrap_or(Objective::Flat)
     }
 
-    /// The least fixed-point weight of a bin. A share such as 0.07 is a hair above 7 in 100 as a double.
+    /// The least fixed-point weight of a bin. A share such as 0.07 is a hair above 7 in 100 as a
+    /// double.
     fn least_weight(&self) -> u64 {
         (self.plan.min_share * self.scale.layout.weight(self.total) as f64 * (1.0 - 1e-12)).ceil()
             as u64
@@ -115,7 +117,8 @@ impl Search<'_> {
         }
     }
 
-    /// The place of the shape to take among those of [`Search::shapes`], and the bar that a turn had to pass.
+    /// The place of the shape to take among those of [`Search::shapes`], and the bar that a turn
+    /// had to pass.
     fn choose(&self, shapes: &[Shape]) -> (usize, Option<f64>) {
         let [ascending, descending, peak, valley] = shapes else { return (0, None) };
         let (monotone, turning) = (

@@ -5,8 +5,8 @@
 //! whether the trend has turned. At each boundary the bins that end there are sorted by rate, so
 //! the best predecessor of a bin that starts there is a running maximum.
 //!
-//! Cost: O(m² (k + log m)) time and O(m² k) memory for m prebins and k bins. A test between neighbours
-//! is not an order, and makes the time O(m³ k) at worst.
+//! Cost: O(m² (k + log m)) time and O(m² k) memory for m prebins and k bins. A test between
+//! neighbours is not an order, and makes the time O(m³ k) at worst.
 
 use super::Search;
 use crate::{Error, Steps, Trend, counts::Counts, memory::report, steps::Shape};
@@ -84,7 +84,8 @@ impl<'a> Problem<'a> {
         let Search { scale, prebins, plan, .. } = search;
         let (count, running, objective) = (prebins.len(), prebins.running(), search.objective());
         let below = |boundary| scale.layout.weight(running.get(boundary));
-        // One bin is always allowed, though missing and special values may leave it under the least share.
+        // One bin is always allowed, though missing and special values may leave it under the least
+        // share.
         let least = search.least_weight().clamp(1, below(count));
         let most =
             plan.bins.min(count).min((below(count) / least).try_into().unwrap_or(usize::MAX));
@@ -140,7 +141,8 @@ impl<'a> Problem<'a> {
         })
     }
 
-    /// The best scores when every step is `step`, or every step after a first leg with the scores `earlier`.
+    /// The best scores when every step is `step`, or every step after a first leg with the scores
+    /// `earlier`.
     fn scores(&self, step: Step, earlier: Option<&Scores>) -> Result<Scores, Error> {
         let most = self.most;
         let blank = || {
@@ -188,7 +190,8 @@ impl<'a> Problem<'a> {
         Ok(scores)
     }
 
-    /// The best score of the last leg and the starts of its bins, found by repeating the sums backwards.
+    /// The best score of the last leg and the starts of its bins, found by repeating the sums
+    /// backwards.
     fn trace(&self, legs: &[(Step, Scores)]) -> (f64, Vec<usize>) {
         let (most, mut end, mut leg) = (self.most, self.ending.len() - 1, legs.len() - 1);
         let score = |leg: usize, end: usize, place: usize, cuts: usize| {
@@ -232,7 +235,8 @@ fn raise(own: &mut [f64], before: &[f64], gain: f64) {
         .for_each(|(own, score)| *own = if score + gain > *own { score + gain } else { *own });
 }
 
-/// Each candidate's scores, raised to the best of those with a lower rate, or for a step down a higher one.
+/// Each candidate's scores, raised to the best of those with a lower rate, or for a step down a
+/// higher one.
 fn running_best(scores: &[f64], most: usize, step: Step) -> Vec<f64> {
     let mut best = scores.to_vec();
     let carry = |from: &mut [f64], to: &mut [f64]| raise(to, from, 0.0);

@@ -1,6 +1,7 @@
 //! Counts one block of numbers into zones.
 //!
-//! Cost: O(rows), and a sort of the listed rows. Heavy ties are counted in place and escape the sort.
+//! Cost: O(rows), and a sort of the listed rows. Heavy ties are counted in place and escape the
+//! sort.
 
 use std::hint::select_unpredictable;
 
@@ -96,7 +97,8 @@ struct Counter<'a> {
     /// Made when a crowded zone first meets a second value.
     crowds: Vec<Option<Crowd>>,
 
-    /// By [`entry`]. Slot 0 stands for none yet: it refuses every key, and its counts are thrown away.
+    /// By [`entry`]. Slot 0 stands for none yet: it refuses every key, and its counts are thrown
+    /// away.
     slot_of: Vec<u32>,
     slots: Vec<Slot>,
     counts: Counts,
@@ -158,7 +160,8 @@ impl<'a> Counter<'a> {
                 }
             },
         );
-        // Slots are chosen before any is written, or each choice would wait on the writes before it.
+        // Slots are chosen before any is written, or each choice would wait on the writes before
+        // it.
         let (mut missed, mut misses) = ([0u16; CHUNK], 0);
         for (place, (index, &key)) in indexes.iter_mut().zip(&keys).take(values.len()).enumerate() {
             let slot = slot_of[*index] as usize;
@@ -207,8 +210,8 @@ impl<'a> Counter<'a> {
         }
     }
 
-    /// Counts the chunk at `start`. `zones` are those of all its rows, or if the plan sums nothing, of
-    /// the rows at `places`.
+    /// Counts the chunk at `start`. `zones` are those of all its rows, or if the plan sums nothing,
+    /// of the rows at `places`.
     #[inline(always)]
     fn count_chunk(
         &mut self,

@@ -1,6 +1,7 @@
 //! Counts a zone with more rows than a list may hold, without sorting them.
 //!
-//! It is a small hash table of a grid's cells. Whenever it fills, the cells are widened. Cost: O(rows).
+//! It is a small hash table of a grid's cells. Whenever it fills, the cells are widened. Cost:
+//! O(rows).
 
 use super::Grid;
 use crate::counts::Counts;
@@ -9,7 +10,8 @@ pub(super) struct Crowd {
     most: usize,
     shift: u32,
     used: usize,
-    /// A power of two of them, at most a quarter in use. No number's key is 0, which marks a free one.
+    /// A power of two of them, at most a quarter in use. No number's key is 0, which marks a free
+    /// one.
     keys: Vec<u64>,
     counts: Counts,
 }

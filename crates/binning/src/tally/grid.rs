@@ -1,6 +1,8 @@
-//! A sparse histogram of keys whose cells are 2^shift keys wide. At shift 0 it lists distinct values.
+//! A sparse histogram of keys whose cells are 2^shift keys wide. At shift 0 it lists distinct
+//! values.
 //!
-//! Invariant: cells only widen, and each lies within one cell of any wider grid, so grids merge exactly.
+//! Invariant: cells only widen, and each lies within one cell of any wider grid, so grids merge
+//! exactly.
 
 use serde::{Deserialize, Serialize};
 

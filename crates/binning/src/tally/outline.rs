@@ -1,7 +1,9 @@
-//! The first pass over numbers: their range, and a histogram that tells roughly where each rank lies.
+//! The first pass over numbers: their range, and a histogram that tells roughly where each rank
+//! lies.
 //!
-//! Cells are leading bits of the keys, so no range is needed beforehand. They are 2^bits to a binade,
-//! or finer if the whole range is narrow. Pages of cells are made as values reach them. Cost: O(rows).
+//! Cells are leading bits of the keys, so no range is needed beforehand. They are 2^bits to a
+//! binade, or finer if the whole range is narrow. Pages of cells are made as values reach them.
+//! Cost: O(rows).
 
 use serde::{Deserialize, Serialize};
 
@@ -55,7 +57,8 @@ impl Outline {
         outline
     }
 
-    /// Writes each row's key, or 0 if it is not finite, regular and weighted. Returns whether any counts.
+    /// Writes each row's key, or 0 if it is not finite, regular and weighted. Returns whether any
+    /// counts.
     fn read(
         &mut self,
         values: &[f64],
@@ -100,8 +103,8 @@ impl Outline {
             .then(|| (value(self.marks.before_least + 1), value(self.marks.greatest)))
     }
 
-    /// The least and greatest keys that the cell starting at `first` may hold. Small whole numbers and
-    /// a heap of zeros are common, and knowing their cells to be exact spares listing them.
+    /// The least and greatest keys that the cell starting at `first` may hold. Small whole numbers
+    /// and a heap of zeros are common, and knowing their cells to be exact spares listing them.
     #[inline]
     pub(crate) fn bounds(&self, first: u64) -> (u64, u64) {
         let (last, Marks { before_least, greatest, set_bits, after_zero }) =
@@ -171,8 +174,9 @@ impl Marks {
 /// A dense histogram of which only the pages in use exist.
 struct Pages {
     shift: u32,
-    /// Where each page's cells start, or 0 before it exists. The last entry is for the key 0. Page numbers
-    /// wrap around the others, which never confuses two: a narrow range spans fewer pages than there are.
+    /// Where each page's cells start, or 0 before it exists. The last entry is for the key 0. Page
+    /// numbers wrap around the others, which never confuses two: a narrow range spans fewer pages
+    /// than there are.
     starts: Vec<u32>,
     /// Each page's number and start.
     pages: Vec<(u64, usize)>,
@@ -238,7 +242,8 @@ impl Pages {
         let cells = self.weights.iter().filter(|&&weight| weight > 0).count();
         let (mut keys, mut weights, mut found) = (vec![0; cells + 1], vec![0; cells + 1], 0);
         for (number, start) in self.pages {
-            // Every cell is written and only the used ones kept, as a branch here would be a coin toss.
+            // Every cell is written and only the used ones kept, as a branch here would be a coin
+            // toss.
             for (cell, &weight) in (number * PAGE as u64..).zip(&self.weights[start..start + PAGE])
             {
                 (keys[found], weights[found]) = (cell << self.shift, weight);

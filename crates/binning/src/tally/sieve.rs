@@ -1,7 +1,8 @@
 //! Picks the few rows that may lie in a listed zone, far faster than finding every row's zone.
 //!
-//! Each listed zone lies within one cell of leading key bits, and 16 bits of that cell are its tag. Narrow
-//! tags put four times as many rows in a vector as doubles do. Invariant: no row of a listed zone is missed.
+//! Each listed zone lies within one cell of leading key bits, and 16 bits of that cell are its tag.
+//! Narrow tags put four times as many rows in a vector as doubles do. Invariant: no row of a listed
+//! zone is missed.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 

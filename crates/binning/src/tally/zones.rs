@@ -1,7 +1,8 @@
 //! The later passes over numbers. Edges divide the line into zones, each either summed or listed.
 //!
-//! A summed zone gives one span for each binade in it, so that its sum is exact. A listed zone gives
-//! each distinct value, or if they are too many the finest grid that fits, which the next pass looks into.
+//! A summed zone gives one span for each binade in it, so that its sum is exact. A listed zone
+//! gives each distinct value, or if they are too many the finest grid that fits, which the next
+//! pass looks into.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,5 @@
-//! Tests through the public API. The references in them work on rows and share no code with the crate.
+//! Tests through the public API. The references in them work on rows and share no code with the
+//! crate.
 
 mod editing;
 mod passes;

@@ -84,7 +84,8 @@ fn equal_frequency_is_the_quantiles_of_a_sort() {
             found.chunk_by(|a, b| a == b).count(),
             bins.min(x.chunk_by(|a, b| a == b).count())
         );
-        // A quantile between two rows parts the rows as the upper one, or closed right the lower one, does.
+        // A quantile between two rows parts the rows as the upper one, or closed right the lower
+        // one, does.
         let rank = |cut: usize| {
             if closed == Closed::Left {
                 ((rows - 1) * cut).div_ceil(bins)

@@ -41,9 +41,8 @@ impl Apply {
                 }
                 if self.json {
                     let encoded = answer.noting(model.transform(&source, encoding, run)?);
-                    answer.json = Some(
-                        json!({ "rows": source.rows(), "notices": [], "columns": columns(&encoded) }),
-                    );
+                    let (rows, columns) = (source.rows(), columns(&encoded));
+                    answer.json = Some(json!({ "rows": rows, "notices": [], "columns": columns }));
                 }
             }
             Model::Clusters(_) if self.encode.is_some() => {

@@ -16,7 +16,8 @@ pub(crate) struct Bin {
     /// The column that the bins should predict
     #[arg(short, long, value_name = "COL")]
     target: Option<String>,
-    /// Whether the target is classes or a quantity [default: classes for text or up to 20 distinct whole numbers]
+    /// Whether the target is classes or a quantity [default: classes for text or up to 20 distinct
+    /// whole numbers]
     #[arg(long, value_name = "KIND", value_parser = word::<TargetKind>())]
     target_kind: Option<TargetKind>,
     /// The class whose rate is shown [default: 1, true, yes or bad, or else the rarer]

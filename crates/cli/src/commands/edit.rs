@@ -31,13 +31,31 @@ pub(crate) struct Edit {
     #[arg(long, group = "change", value_name = "COL=1,2", allow_hyphen_values = true)]
     cuts: Option<Cuts>,
     /// Make one bin of two
-    #[arg(long, group = "change", value_name = "BIN,BIN", allow_hyphen_values = true, value_parser = two_bins)]
+    #[arg(
+        long,
+        group = "change",
+        value_name = "BIN,BIN",
+        allow_hyphen_values = true,
+        value_parser = two_bins,
+    )]
     merge: Option<(i32, i32)>,
     /// Move a category to a bin; can be repeated
-    #[arg(long = "move", group = "change", value_name = "CATEGORY=BIN", allow_hyphen_values = true, value_parser = to_bin)]
+    #[arg(
+        long = "move",
+        group = "change",
+        value_name = "CATEGORY=BIN",
+        allow_hyphen_values = true,
+        value_parser = to_bin,
+    )]
     moves: Vec<(String, i32)>,
     /// Join `missing` or a special code to a bin; can be repeated
-    #[arg(long, group = "change", value_name = "CODE=BIN", allow_hyphen_values = true, value_parser = to_bin)]
+    #[arg(
+        long,
+        group = "change",
+        value_name = "CODE=BIN",
+        allow_hyphen_values = true,
+        value_parser = to_bin,
+    )]
     join: Vec<(String, i32)>,
     #[command(flatten)]
     limits: Limits,
@@ -81,7 +99,9 @@ impl Edit {
         let changes = self.changes(column);
         if changes.is_empty() {
             return Err(Error::Usage(
-                "say what to change: --cuts, --merge, --move, --join, --labels, or a method or limit".into(),
+                "say what to change: --cuts, --merge, --move, --join, --labels, or a method or \
+                 limit"
+                    .into(),
             ));
         }
 

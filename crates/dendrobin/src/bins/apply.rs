@@ -16,7 +16,8 @@ use crate::{Column, Error, Noted, Result, Run, Source, Staged, Table, Values};
 const MOST_HOT: usize = 1_000;
 
 impl BinModel {
-    /// Each column's bin indexes, in the narrowest type that holds them. Columns are matched by name.
+    /// Each column's bin indexes, in the narrowest type that holds them. Columns are matched by
+    /// name.
     pub fn assign(&self, source: &Source, run: &Run) -> Result<Noted<Vec<Indexes>>> {
         self.for_each_column(source, run, |_, indexes, _| Ok(indexes))
     }
@@ -94,7 +95,8 @@ impl BinModel {
             if bins > MOST_HOT && encode.of(name) == Encoding::Onehot {
                 let [bins, most] = [bins, MOST_HOT].map(|bins| render::count(bins as u64));
                 return Err(Error::Usage(format!(
-                    "one-hot output would give {name:?} {bins} columns, and the most is {most}: encode it as index"
+                    "one-hot output would give {name:?} {bins} columns, and the most is {most}: \
+                     encode it as index"
                 )));
             }
         }
@@ -133,7 +135,8 @@ impl BinModel {
 }
 
 impl BinColumn {
-    /// For each index, a value that gets it: the bin's mean, its first category or its special code.
+    /// For each index, a value that gets it: the bin's mean, its first category or its special
+    /// code.
     pub fn members(&self) -> PerBin<Option<Code>> {
         let bins = self.bins();
         let regular = |index: usize| match bins.rule() {

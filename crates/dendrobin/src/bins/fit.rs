@@ -142,7 +142,8 @@ impl BinOptions {
                 if self.settle_even_split && !matters =>
             {
                 notices.push(format!(
-                    "the classes {first} and {second} are equally common, so {second} is taken as the event: set event to choose"
+                    "the classes {first} and {second} are equally common, so {second} is taken as \
+                     the event: set event to choose"
                 ));
                 survey.resolve(self.target_kind, Some(&second))?
             }

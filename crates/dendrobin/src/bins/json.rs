@@ -80,7 +80,10 @@ fn weight(weight: f64) -> Value {
 impl DriftReport {
     /// The report, for other programs to read.
     pub fn json(&self) -> Value {
-        let described = |key: &str, name: &str, Drift { psi, bins, table }: &Drift| json!({ key: name, "psi": psi, "iv": table.iv, "bins": bins });
+        let described = |key: &str, name: &str, drift: &Drift| {
+            let Drift { psi, bins, table } = drift;
+            json!({ key: name, "psi": psi, "iv": table.iv, "bins": bins })
+        };
         let columns = self.columns.iter().map(|column| {
             let periods = self.periods.iter().zip(&column.periods);
             let mut value = described("name", &column.name, &column.overall);
@@ -88,6 +91,7 @@ impl DriftReport {
                 periods.map(|(period, drift)| described("period", period, drift)).collect();
             value
         });
-        json!({ "rows": self.rows, "notices": self.notices, "by": self.by, "columns": columns.collect::<Value>() })
+        let columns: Value = columns.collect();
+        json!({ "rows": self.rows, "notices": self.notices, "by": self.by, "columns": columns })
     }
 }

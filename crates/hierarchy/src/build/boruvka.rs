@@ -38,8 +38,8 @@ pub(super) fn link(problem: &Problem, mut index: Index, work: &Work) -> Result<V
     }
 }
 
-/// The same rounds over given distances. Each is one sweep along the rows, which is far cheaper than
-/// the columns that Prim's algorithm would read.
+/// The same rounds over given distances. Each is one sweep along the rows, which is far cheaper
+/// than the columns that Prim's algorithm would read.
 pub(super) fn link_given(given: &Given, work: &Work) -> Result<Vec<Link>> {
     const BAND: usize = 128;
     let count = given.rows;
@@ -52,13 +52,24 @@ pub(super) fn link_given(given: &Given, work: &Work) -> Result<Vec<Link>> {
             dispatch!(Level::new(), _ => for row in first..count.min(first + BAND) {
                 let later = given.after(row).iter().zip(&marks[row + 1..]);
                 let own = marks[row];
-                for ((&value, &mark), (least, source)) in later.zip(least[row + 1..].iter_mut().zip(&mut sources[row + 1..])) {
-                    (*least, *source) = if (value < *least) & (mark != own) { (value, row as u32) } else { (*least, *source) };
+                for ((&value, &mark), (least, source)) in
+                    later.zip(least[row + 1..].iter_mut().zip(&mut sources[row + 1..]))
+                {
+                    (*least, *source) = if (value < *least) & (mark != own) {
+                        (value, row as u32)
+                    } else {
+                        (*least, *source)
+                    };
                 }
                 let chunks = given.after(row).chunks(64).zip(marks[row + 1..].chunks(64));
                 for (start, (values, marks)) in (row as u32 + 1..).step_by(64).zip(chunks) {
-                    let is_nearer = |limit: f64, (&value, &mark): (&f64, &u32)| (value < limit) & (mark != own);
-                    if values.iter().zip(marks).fold(false, |any, pair| any | is_nearer(least[row], pair)) {
+                    let is_nearer =
+                        |limit: f64, (&value, &mark): (&f64, &u32)| (value < limit) & (mark != own);
+                    if values
+                        .iter()
+                        .zip(marks)
+                        .fold(false, |any, pair| any | is_nearer(least[row], pair))
+                    {
                         for (other, pair) in (start..).zip(values.iter().zip(marks)) {
                             if is_nearer(least[row], pair) {
                                 (least[row], sources[row]) = (*pair.0, other);
@@ -68,7 +79,8 @@ pub(super) fn link_given(given: &Given, work: &Work) -> Result<Vec<Link>> {
                 }
             });
             let mut nearest = nearest.lock().expect("no task panics");
-            (first..count).for_each(|point| _ = nearest[point].offer(least[point] + 0.0, sources[point]));
+            (first..count)
+                .for_each(|point| _ = nearest[point].offer(least[point] + 0.0, sources[point]));
         })?;
         let nearest = nearest.into_inner().expect("no task panics");
         let shortest: Vec<AtomicU64> = sizes.iter().map(|_| f64::MAX.to_bits().into()).collect();
@@ -151,7 +163,8 @@ impl<const K: usize> Round<'_, K> {
         near.value.to_bits() <= self.edge(point).load(Relaxed)
     }
 
-    /// Brings each point up to date from what it knows, and lists those that may hold a shortest edge.
+    /// Brings each point up to date from what it knows, and lists those that may hold a shortest
+    /// edge.
     fn consult(&self, first: usize, nearest: &mut [Near], hopeful: &mut Vec<u32>) {
         let Forest { sites, lists, .. } = self.forest;
         for ((own, near), list) in (first as u32..).zip(&mut *nearest).zip(&lists[first..]) {

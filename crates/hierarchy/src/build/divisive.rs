@@ -1,13 +1,14 @@
 //! Divisive clustering: DIANA (Kaufman and Rousseeuw 1990, chapter 6).
 //!
-//! The point farthest on average from the rest starts a splinter group, and points follow one by one
-//! while some point is nearer on average to the splinter than to the rest. The height of a split is
-//! the diameter. Each point keeps its sums of distances to both groups, so a move costs O(m); a part
-//! that keeps most of its cluster inherits those sums, so peeling off outliers stays O(n²) in all.
+//! The point farthest on average from the rest starts a splinter group, and points follow one by
+//! one while some point is nearer on average to the splinter than to the rest. The height of a
+//! split is the diameter. Each point keeps its sums of distances to both groups, so a move costs
+//! O(m); a part that keeps most of its cluster inherits those sums, so peeling off outliers stays
+//! O(n²) in all.
 //!
-//! Invariant: `sum` is a point's weighted distance to its own cluster, and `farthest` is at least its
-//! greatest distance to the cluster's points of no higher rank. Outliers rank high and leave early,
-//! so few other points lose their farthest.
+//! Invariant: `sum` is a point's weighted distance to its own cluster, and `farthest` is at least
+//! its greatest distance to the cluster's points of no higher rank. Outliers rank high and leave
+//! early, so few other points lose their farthest.
 
 use std::collections::BinaryHeap;
 

@@ -1,7 +1,8 @@
 //! The driver for centroid and median linkage, where a merge can bring a cluster nearer to a third.
 //!
-//! Clusters wait in a heap under the value of their last search, and search again only if they reach
-//! the top after their neighbour has merged (Müllner, arXiv 1109.2378). That takes a few searches a merge.
+//! Clusters wait in a heap under the value of their last search, and search again only if they
+//! reach the top after their neighbour has merged (Müllner, arXiv 1109.2378). That takes a few
+//! searches a merge.
 //!
 //! Invariant: of any two clusters, one waits under a value no greater than the value between them.
 

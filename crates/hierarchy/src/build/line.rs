@@ -1,7 +1,8 @@
 //! Every agglomerative linkage on one sorted column, in O(n).
 //!
 //! Clusters are intervals, a closest pair is always two neighbours, and a merge only moves the
-//! neighbours on either side farther off. So any pair that is no farther than the pairs beside it can merge.
+//! neighbours on either side farther off. So any pair that is no farther than the pairs beside it
+//! can merge.
 //!
 //! Invariant: the values between neighbours fall strictly along the stack.
 

@@ -1,10 +1,12 @@
-//! The first merges of complete, average and weighted linkage under any distances, without a matrix.
+//! The first merges of complete, average and weighted linkage under any distances, without a
+//! matrix.
 //!
 //! One pass over the pairs gives each point its nearest few and a floor under all the rest. Those
 //! bound the distance from a small cluster to every other, which is often enough to be sure of its
 //! nearest. Merging only where it is sure leaves a matrix several times smaller, for O(n) memory.
 //!
-//! Invariant: a cluster that is not sure names itself as its neighbour, with a lower bound as the value.
+//! Invariant: a cluster that is not sure names itself as its neighbour, with a lower bound as the
+//! value.
 
 use std::sync::Mutex;
 
@@ -61,7 +63,8 @@ impl<'a> Listed<'a> {
         if own.points.len() > LARGEST {
             return Near { value: 0.0, id };
         }
-        // A cluster's mean distance is at least the mean floor, less what its listed pairs save on that.
+        // A cluster's mean distance is at least the mean floor, less what its listed pairs save on
+        // that.
         savings.clear();
         for (&point, share) in own.points.iter().zip(&own.shares) {
             let list = &self.lists[point as usize];

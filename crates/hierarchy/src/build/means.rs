@@ -1,9 +1,9 @@
 //! Clusters held as their means, in linear memory, for Euclidean geometry.
 //!
 //! With g the distance between two means, a and b the weights, and v a cluster's mean squared
-//! distance to its own mean, the squared height is 2ab / (a + b) g² under Ward and g² under centroid
-//! and median, and the mean squared distance is g² + vA + vB. That last is a lower bound for complete
-//! linkage, as g is for average, and [`Members`] then gives the value itself.
+//! distance to its own mean, the squared height is 2ab / (a + b) g² under Ward and g² under
+//! centroid and median, and the mean squared distance is g² + vA + vB. That last is a lower bound
+//! for complete linkage, as g is for average, and [`Members`] then gives the value itself.
 //!
 //! Invariant: the index holds exactly the live clusters.
 

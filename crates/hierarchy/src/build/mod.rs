@@ -1,4 +1,5 @@
-//! From a space to its tree: distinct points, a plan, an algorithm, and the numbering of its merges.
+//! From a space to its tree: distinct points, a plan, an algorithm, and the numbering of its
+//! merges.
 
 mod boruvka;
 mod divisive;

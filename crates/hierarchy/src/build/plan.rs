@@ -1,6 +1,7 @@
 //! Which algorithm builds a tree, and how much memory it needs.
 //!
-//! The choice depends on the data alone, never on the machine, since algorithms can settle ties differently.
+//! The choice depends on the data alone, never on the machine, since algorithms can settle ties
+//! differently.
 
 use super::{Options, Problem};
 use crate::{
@@ -9,7 +10,8 @@ use crate::{
     space::{Source, kernel::Formula},
 };
 
-/// A way to build a tree. [`build`](crate::build) picks one from the data; tests force each in turn.
+/// A way to build a tree. [`build`](crate::build) picks one from the data; tests force each in
+/// turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Algorithm {
     /// One column: only neighbours in sorted order merge.

@@ -28,13 +28,24 @@ pub(super) fn link(problem: &Problem, work: &Work) -> Result<Vec<Link>> {
             .zip(gaps.chunks_mut(stretch))
             .zip(sources.chunks_mut(stretch));
         let share = 2.0 * left as f64 / (count * count) as f64;
-        work.try_each(tasks.enumerate(), stretch * problem.effort(), share, |(at, ((values, gaps), sources))| {
-            outside.fill(&[newest], at * stretch..at * stretch + values.len(), &mut [values])?;
-            dispatch!(Level::new(), _ => for ((&value, gap), source) in values.iter().zip(gaps).zip(sources) {
-                (*gap, *source) = if value < *gap { (value, newest) } else { (*gap, *source) };
-            });
-            Ok(())
-        })?;
+        work.try_each(
+            tasks.enumerate(),
+            stretch * problem.effort(),
+            share,
+            |(at, ((values, gaps), sources))| {
+                outside.fill(
+                    &[newest],
+                    at * stretch..at * stretch + values.len(),
+                    &mut [values],
+                )?;
+                dispatch!(Level::new(), _ => for ((&value, gap), source) in
+                    values.iter().zip(gaps).zip(sources)
+                {
+                    (*gap, *source) = if value < *gap { (value, newest) } else { (*gap, *source) };
+                });
+                Ok(())
+            },
+        )?;
         let at = Near::least(&gaps).id as usize;
         newest = outside.swap_remove(at);
         links.push(Link { a: sources.swap_remove(at), b: newest, value: gaps.swap_remove(at) });

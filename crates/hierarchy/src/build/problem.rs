@@ -102,7 +102,8 @@ impl<'a> Problem<'a> {
         Self { space, values, linkage, shape, weights, rooted, unit: source.unit, rows, repeats }
     }
 
-    /// Takes out each column's offset where that is exact (Sterbenz), so that means keep their digits.
+    /// Takes out each column's offset where that is exact (Sterbenz), so that means keep their
+    /// digits.
     pub(super) fn centre(&mut self) {
         let Values::Points(points, _) = &mut self.values else { return };
         let offset = |(low, high): (f64, f64)| {

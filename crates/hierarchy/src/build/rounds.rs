@@ -34,7 +34,8 @@ struct Driver<'a> {
     work: &'a Work<'a>,
 }
 
-/// Merges `count` points until at most `until` clusters remain, or too few are sure, as `share` of the job.
+/// Merges `count` points until at most `until` clusters remain, or too few are sure, as `share` of
+/// the job.
 pub(super) fn link(
     clusters: &mut dyn Clusters,
     count: usize,

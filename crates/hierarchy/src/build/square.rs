@@ -15,7 +15,8 @@ const STRIPE: usize = 4;
 struct Lanes([f64; 8]);
 
 pub(super) struct Square {
-    /// The rows, then the sizes, then penalties: infinite for padding and for clusters that are gone.
+    /// The rows, then the sizes, then penalties: infinite for padding and for clusters that are
+    /// gone.
     lanes: Vec<Lanes>,
     count: usize,
     live: Vec<u32>,

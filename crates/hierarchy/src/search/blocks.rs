@@ -4,8 +4,9 @@
 //! rounding small. A query skips the cells that the triangle inequality rules out, and meets the
 //! rest in register tiles. A search costs O(n d) at worst.
 //!
-//! Invariant: every bound offered lies at or below the true value, however the products were rounded.
-//! Only the filter fuses multiplications, so processors differ in what they offer, never in the result.
+//! Invariant: every bound offered lies at or below the true value, however the products were
+//! rounded. Only the filter fuses multiplications, so processors differ in what they offer, never
+//! in the result.
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 
@@ -32,7 +33,8 @@ struct Lanes([f32; LANES]);
 
 #[derive(Clone, Debug, Default)]
 struct Cell {
-    /// For each 32 sites: their columns, then minus half of their squared length and spread, then ease.
+    /// For each 32 sites: their columns, then minus half of their squared length and spread, then
+    /// ease.
     panels: Vec<Lanes>,
     ids: Vec<u32>,
     marks: Vec<u32>,
@@ -209,14 +211,22 @@ impl Blocks {
         let (mut rows, mut probes) = (vec![0.0_f32; TILE * columns], [Probe::default(); TILE]);
         dispatch!(self.simd, simd => {
             for at_home in [true, false] {
-                for (index, cell) in self.cells.iter().enumerate().filter(|(_, cell)| !cell.ids.is_empty()) {
+                for (index, cell) in
+                    self.cells.iter().enumerate().filter(|(_, cell)| !cell.ids.is_empty())
+                {
                     let mut count = 0;
                     for at in 0..queries.len() {
                         let (query, gap) = (&queries[at], gaps[at * cells + index]);
                         if (homes[at] == index) != at_home || cell.is_beyond(query, gap) {
                             continue;
                         }
-                        probes[count] = self.probe(at, query, index, gap, &mut rows[count * columns..][..columns]);
+                        probes[count] = self.probe(
+                            at,
+                            query,
+                            index,
+                            gap,
+                            &mut rows[count * columns..][..columns],
+                        );
                         count += 1;
                         if count == TILE {
                             self.meet::<_, TILE>(simd, cell, &rows, &mut probes, queries, offer);
@@ -224,10 +234,24 @@ impl Blocks {
                         }
                     }
                     if count > 2 {
-                        self.meet::<_, TILE>(simd, cell, &rows, &mut probes[..count], queries, offer);
+                        self.meet::<_, TILE>(
+                            simd,
+                            cell,
+                            &rows,
+                            &mut probes[..count],
+                            queries,
+                            offer,
+                        );
                     } else {
                         for i in 0..count {
-                            self.meet::<_, 1>(simd, cell, &rows[i * columns..], &mut probes[i..=i], queries, offer);
+                            self.meet::<_, 1>(
+                                simd,
+                                cell,
+                                &rows[i * columns..],
+                                &mut probes[i..=i],
+                                queries,
+                                offer,
+                            );
                         }
                     }
                 }

@@ -2,7 +2,8 @@
 //!
 //! Every linkage that needs no matrix has a value, or a lower bound on it, of the form
 //! (g² + spread A + spread B) / (ease A + ease B), where g is the distance between two centres. An
-//! index offers its caller each site whose bound may lie within the caller's limit; the caller decides.
+//! index offers its caller each site whose bound may lie within the caller's limit; the caller
+//! decides.
 
 mod blocks;
 mod kdtree;
@@ -229,7 +230,8 @@ impl Index {
         }
     }
 
-    /// Before loading, gives the sites new ids in the order of [`Self::ids`]. Returns their former ones.
+    /// Before loading, gives the sites new ids in the order of [`Self::ids`]. Returns their former
+    /// ones.
     pub(crate) fn renumber(&mut self) -> Vec<u32> {
         let former = self.ids();
         match self {
@@ -259,8 +261,8 @@ impl Index {
         }
     }
 
-    /// Calls `offer(query's position, site, lower bound)` for each site that may lie within a query's
-    /// limit, and takes the result as the new limit. A kd-tree's bound is the value itself.
+    /// Calls `offer(query's position, site, lower bound)` for each site that may lie within a
+    /// query's limit, and takes the result as the new limit. A kd-tree's bound is the value itself.
     pub(crate) fn scan(
         &self,
         queries: &mut [Query],
@@ -302,7 +304,8 @@ impl Index {
         Ok(results)
     }
 
-    /// Sets `found` to the nearest other site to each of `ids`. Fastest in the order of [`Self::ids`].
+    /// Sets `found` to the nearest other site to each of `ids`. Fastest in the order of
+    /// [`Self::ids`].
     pub(crate) fn nearest(&self, sites: &Sites, ids: &[u32], found: &mut [Near]) {
         match self {
             Self::KdTree(tree) => tree.nearest(sites, ids, found),

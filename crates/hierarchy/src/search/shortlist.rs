@@ -48,8 +48,8 @@ impl<const K: usize> Shortlist<K> {
         self.0.iter().map(|&entry| (bound(entry), entry as u32)).take_while(|&(_, id)| id != NONE)
     }
 
-    /// The nearest of what `measure` makes of the listed sites. It is the nearest of all if its value
-    /// lies below [`Self::floor`].
+    /// The nearest of what `measure` makes of the listed sites. It is the nearest of all if its
+    /// value lies below [`Self::floor`].
     #[inline]
     pub(crate) fn nearest(&self, measure: impl Fn(u32) -> Option<Near>) -> Near {
         let mut best = Near::NOTHING;

@@ -115,7 +115,8 @@ impl Kernel {
         self.tile([a], b.as_chunks::<1>().0)[0][0]
     }
 
-    /// Writes the distances from each of `rows` to the stored rows `range` into the matching `outs`.
+    /// Writes the distances from each of `rows` to the stored rows `range` into the matching
+    /// `outs`.
     pub(crate) fn fill(
         self,
         rows: &[&[f64]],

@@ -23,8 +23,8 @@ impl Space<'_> {
     /// Finds the nearest row of this space to each of `queries`, exactly. The index that makes this
     /// fast is built on first need and kept.
     ///
-    /// A query gets `None` if it cannot be measured: it has an infinite value, a missing one that the
-    /// measure cannot skip, or no finite distance to any stored row.
+    /// A query gets `None` if it cannot be measured: it has an infinite value, a missing one that
+    /// the measure cannot skip, or no finite distance to any stored row.
     pub fn nearest(&self, queries: &Points, progress: Progress) -> Result<Vec<Option<Neighbour>>> {
         let Source::Rows(rows) = &self.source else { return Err(Error::NoMeasure) };
         let columns = rows.points.columns();

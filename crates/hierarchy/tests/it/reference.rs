@@ -95,7 +95,8 @@ impl Definition<'_> {
     }
 }
 
-/// Applies the merges in turn. Each must have the height of its definition, and no live pair may be closer.
+/// Applies the merges in turn. Each must have the height of its definition, and no live pair may be
+/// closer.
 pub(crate) fn check(
     tree: &Tree,
     rows: &Rows,

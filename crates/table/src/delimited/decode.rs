@@ -53,7 +53,8 @@ pub(crate) fn decode(
             Err(Flaw::Failed(error)) => return Err(error),
             Err(Flaw::NotUtf8(at)) if known.is_none() => {
                 let sample = text.store.bytes(at.saturating_sub(1 << 12), CHUNK)?;
-                // The sample must not begin within a character, and control bytes are never within one.
+                // The sample must not begin within a character, and control bytes are never within
+                // one.
                 let skip = if at > 1 << 12 {
                     sample.iter().take(1 << 12).position(|&byte| byte < b'0')
                 } else {

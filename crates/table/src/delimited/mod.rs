@@ -1,7 +1,8 @@
 //! Delimited text.
 //!
-//! Opening a file decodes it (`decode`), finds its table and cuts that into blocks (`sniff`, `part`), and takes a census
-//! of every cell (`survey`). The numbers parsed on the way are cached, so a file that fits the budget is parsed once.
+//! Opening a file decodes it (`decode`), finds its table and cuts that into blocks (`sniff`,
+//! `part`), and takes a census of every cell (`survey`). The numbers parsed on the way are cached,
+//! so a file that fits the budget is parsed once.
 
 mod decode;
 mod part;
@@ -81,8 +82,8 @@ impl Delimited {
         blank
     }
 
-    /// Lends `job` a segment's rows of data, once they have been counted. Unless `cells` are needed, each row of a
-    /// regular segment is left in one piece.
+    /// Lends `job` a segment's rows of data, once they have been counted. Unless `cells` are
+    /// needed, each row of a regular segment is left in one piece.
     fn reread<T>(
         &self,
         segment: usize,
@@ -103,7 +104,8 @@ impl Delimited {
         })
     }
 
-    /// Gives `job` the rows of a segment as they are in the file, each with the number of cells that it lacks.
+    /// Gives `job` the rows of a segment as they are in the file, each with the number of cells
+    /// that it lacks.
     pub(crate) fn raw_rows<T>(
         &self,
         segment: usize,

@@ -17,7 +17,8 @@ const END_BYTES: usize = 1 << 16;
 #[derive(Clone)]
 pub(crate) struct Dialect {
     pub separator: Separator,
-    /// With one column and no separator given, `separator` is only one that does not get in the way.
+    /// With one column and no separator given, `separator` is only one that does not get in the
+    /// way.
     pub separator_seen: bool,
     /// The text stands for a worksheet: its text is quoted and its numbers are not.
     pub sheet: bool,
@@ -155,7 +156,8 @@ pub(super) fn plan(
     Ok(Some(plan))
 }
 
-/// Drops the rows above the line `wanted`, on which the header must start. `lines` precede the records.
+/// Drops the rows above the line `wanted`, on which the header must start. `lines` precede the
+/// records.
 fn start_at_line(records: &mut Records, wanted: usize, lines: usize) -> Result<()> {
     records.rows.retain(|row| row.line as usize >= wanted);
     match records.rows.first() {
@@ -247,7 +249,8 @@ fn long_row(store: &Store) -> Error {
     Error::Limit { what, limit: limits::ROW_BYTES, unit: "bytes" }
 }
 
-/// A block and its index should stay in a core's cache, yet hold enough rows to be worth a visit to each column.
+/// A block and its index should stay in a core's cache, yet hold enough rows to be worth a visit to
+/// each column.
 fn block_bytes(options: &ReadOptions, width: usize) -> usize {
     let affordable = options.memory.map_or(usize::MAX, |memory| (memory / 256).max(END_BYTES));
     options

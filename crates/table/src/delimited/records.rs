@@ -1,8 +1,9 @@
 //! Splits text into rows and cells.
 //!
-//! As in simdjson (Langdale and Lemire, 2019), vector code first lists where the separators, line ends and quotes are,
-//! and the grammar then runs over that list alone. The grammar is RFC 4180 as spreadsheets read it: a quote is special
-//! only at the start of a cell, and a line ends in LF, CR or both. Time is linear.
+//! As in simdjson (Langdale and Lemire, 2019), vector code first lists where the separators, line
+//! ends and quotes are, and the grammar then runs over that list alone. The grammar is RFC 4180 as
+//! spreadsheets read it: a quote is special only at the start of a cell, and a line ends in LF, CR
+//! or both. Time is linear.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -49,7 +50,8 @@ pub(crate) struct Records {
 }
 
 impl Records {
-    /// Splits `self.bytes`. Line ends within quotes count as lines unless the text stands for a `sheet`.
+    /// Splits `self.bytes`. Line ends within quotes count as lines unless the text stands for a
+    /// `sheet`.
     pub(crate) fn split(&mut self, separator: Separator, sheet: bool) {
         self.split_at(separator.0, separator, sheet);
     }
@@ -135,8 +137,9 @@ impl Records {
         self.bytes[span.range()].first() == Some(&b'"')
     }
 
-    /// [`plain::convert`] of a column, whose cells may be quoted or follow a space. A `sheet`'s quoted cells are left
-    /// to the whole grammar, since their mark need not be that of its own numbers, which have a point.
+    /// [`plain::convert`] of a column, whose cells may be quoted or follow a space. A `sheet`'s
+    /// quoted cells are left to the whole grammar, since their mark need not be that of its own
+    /// numbers, which have a point.
     pub(crate) fn plain(
         &self,
         column: usize,
@@ -159,7 +162,8 @@ impl Records {
 
     /// A cell's content, without its quotes but with its padding.
     pub(crate) fn verbatim(&self, span: Span) -> Cow<'_, str> {
-        // The file was valid when it was opened. If it has changed since, the caller is about to find out.
+        // The file was valid when it was opened. If it has changed since, the caller is about to
+        // find out.
         let cell = std::str::from_utf8(&self.bytes[span.range()]).unwrap_or_default();
         let Some(inside) = cell.trim_start_matches(' ').strip_prefix('"') else {
             return cell.into();
@@ -202,7 +206,8 @@ impl Records {
     }
 }
 
-/// The length of the whole rows at the start of `bytes`, which must begin a row. More text follows them.
+/// The length of the whole rows at the start of `bytes`, which must begin a row. More text follows
+/// them.
 pub(crate) fn whole_rows(
     bytes: &[u8],
     separator: Separator,
@@ -233,7 +238,8 @@ fn opens_cell(bytes: &[u8], at: usize, separator: Separator) -> bool {
     before.is_none_or(|&byte| byte == separator.0 || byte == b'\n' || byte == b'\r')
 }
 
-/// Skips the marks within quotes. Gives the place of the closing quote and the count of line ends skipped.
+/// Skips the marks within quotes. Gives the place of the closing quote and the count of line ends
+/// skipped.
 #[inline]
 fn close(bytes: &[u8], marks: &mut std::slice::Iter<u32>) -> Option<(usize, u32)> {
     let mut line_ends = 0;
@@ -271,7 +277,8 @@ fn find_with<S: Simd>(simd: S, bytes: &[u8], wanted: [u8; 4], marks: &mut Vec<u3
         if marks.len() < count + 72 {
             marks.resize(2 * count + 72, 0);
         }
-        // Twelve places are written whether or not there are so many: a loop of varying length would be mispredicted.
+        // Twelve places are written whether or not there are so many: a loop of varying length
+        // would be mispredicted.
         let mut next = count;
         count += bits.count_ones() as usize;
         while next < count {

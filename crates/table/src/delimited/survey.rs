@@ -1,4 +1,5 @@
-//! The pass that opens a text file: it counts the rows, takes a census of each column and caches the numbers.
+//! The pass that opens a text file: it counts the rows, takes a census of each column and caches
+//! the numbers.
 
 use std::sync::Mutex;
 
@@ -236,7 +237,8 @@ impl Delimited {
         numbers
     }
 
-    /// Gives each segment its rows and first line, and reports the rows that are out of the ordinary.
+    /// Gives each segment its rows and first line, and reports the rows that are out of the
+    /// ordinary.
     fn count_rows(&mut self, counts: &[Count], plans: &[Plan]) -> Result<Vec<Notice>> {
         for (index, count) in counts.iter().enumerate() {
             (self.segments[index].rows, self.segments[index].regular) = (count.rows, count.regular);
@@ -303,7 +305,8 @@ impl Delimited {
         Ok(notices)
     }
 
-    /// Settles the columns, and drops cached numbers that were read with the wrong mark or belong to text.
+    /// Settles the columns, and drops cached numbers that were read with the wrong mark or belong
+    /// to text.
     fn describe(
         &mut self,
         used: Vec<(usize, Verdict)>,

@@ -1,7 +1,8 @@
 //! Decides a column's kind and spelling from all of its cells.
 //!
-//! Numbers have two readings (decimal point or comma), and so have dates (day or month first). Each cell votes for the
-//! readings under which it is valid. A census of some blocks merges with one of others in any order.
+//! Numbers have two readings (decimal point or comma), and so have dates (day or month first). Each
+//! cell votes for the readings under which it is valid. A census of some blocks merges with one of
+//! others in any order.
 
 use super::number;
 use super::plain::shape;
@@ -92,7 +93,8 @@ impl Votes {
         !self.only.contains(&0)
     }
 
-    /// The cell `stray`, or else a cell with two readings unless the choice between them is `settled`.
+    /// The cell `stray`, or else a cell with two readings unless the choice between them is
+    /// `settled`.
     fn problem(&self, stray: &First, settled: bool) -> Option<Problem> {
         let ambiguous = || self.ambiguous.0.clone().filter(|_| !settled).map(Problem::Ambiguous);
         stray.0.clone().map(Problem::Stray).or_else(ambiguous)
@@ -118,8 +120,8 @@ pub(crate) struct Census {
 }
 
 impl Census {
-    /// Counts a cell without padding, and gives its value under the mark `guess`, or NaN. A workbook's own numbers
-    /// are `native`: they have a point whatever its text has.
+    /// Counts a cell without padding, and gives its value under the mark `guess`, or NaN. A
+    /// workbook's own numbers are `native`: they have a point whatever its text has.
     pub(crate) fn add(
         &mut self,
         cell: &str,
@@ -158,8 +160,8 @@ impl Census {
         number::prefer(numbers, guess).map_or(f64::NAN, |number| number.value)
     }
 
-    /// Counts plain numbers with the mark `guess` that are like some already added: `decimals` of them have the
-    /// shape [`shape::DECIMAL`].
+    /// Counts plain numbers with the mark `guess` that are like some already added: `decimals` of
+    /// them have the shape [`shape::DECIMAL`].
     pub(crate) fn add_like(&mut self, cells: usize, decimals: usize, guess: Decimal) {
         debug_assert!(decimals == 0 || self.shapes & shape::DECIMAL != 0);
         self.written += cells;
@@ -180,7 +182,8 @@ impl Census {
         self.irregular_dates |= other.irregular_dates;
     }
 
-    /// Whether most cells so far are not numbers, so that keeping them as numbers is not worth the room.
+    /// Whether most cells so far are not numbers, so that keeping them as numbers is not worth the
+    /// room.
     pub(crate) fn is_wordy(&self) -> bool {
         self.numbers.valid() * 2 < self.filled
     }
@@ -261,7 +264,8 @@ pub(crate) struct Verdict {
     pub remarks: Vec<Remark>,
 }
 
-/// Decides every column. One whose own cells leave a reading open follows the others, if they agree.
+/// Decides every column. One whose own cells leave a reading open follows the others, if they
+/// agree.
 pub(crate) fn decide(
     columns: &[Census],
     separator: Option<Separator>,
@@ -279,7 +283,8 @@ pub(crate) fn decide(
     let verdict = |column: &Census| {
         let Census { numbers, dates, .. } = column;
         let evident = options.decimal.map(|mark| mark as usize).or(numbers.winner()).or(usual_mark);
-        // With nothing else to go by, commas between cells imply points in numbers, and semicolons imply nothing.
+        // With nothing else to go by, commas between cells imply points in numbers, and semicolons
+        // imply nothing.
         let grouped = numbers.ambiguous.0.clone().filter(|example| example.text.contains(','));
         let implied = separator == Some(Separator::COMMA)
             || (separator != Some(Separator::SEMICOLON) && grouped.is_none());

@@ -1,11 +1,13 @@
-//! Dates as people spell them. A time of day is recognised and set aside: the date is the one written.
+//! Dates as people spell them. A time of day is recognised and set aside: the date is the one
+//! written.
 
 use jiff::SignedDuration;
 use jiff::civil::Date;
 
 const EPOCH: Date = Date::constant(1970, 1, 1);
 
-/// Month names, in English, Indonesian, German, French and Spanish. Three letters or more of one will do.
+/// Month names, in English, Indonesian, German, French and Spanish. Three letters or more of one
+/// will do.
 const MONTHS: [&[&str]; 12] = [
     &["january", "januari", "janvier", "enero"],
     &["february", "februari", "février", "febrero"],
@@ -104,7 +106,8 @@ fn without_time(cell: &str) -> Option<(&str, bool)> {
     is_time.then_some((date.strip_suffix(['T', ' ', ':'])?.trim_end_matches([' ', ',']), true))
 }
 
-/// Up to three numbers or month names, and the mark after the first. Marks between numbers must agree.
+/// Up to three numbers or month names, and the mark after the first. Marks between numbers must
+/// agree.
 fn split(date: &str) -> Option<([Option<Part>; 3], char)> {
     let is_mark = |c: char| matches!(c, '-' | '/' | '.' | ' ' | ',' | '年' | '月' | '日');
     let (mut parts, mut marks, mut rest) = ([None; 3], [None; 3], date);

@@ -1,11 +1,13 @@
-//! How people spell numbers, dates and missing values, and how a whole column settles which spelling it uses.
+//! How people spell numbers, dates and missing values, and how a whole column settles which
+//! spelling it uses.
 
 pub(crate) mod census;
 pub(crate) mod date;
 pub(crate) mod number;
 pub(crate) mod plain;
 
-/// Whether a cell of a text column is missing. `None`, `-` and `?` are not: there they can be categories.
+/// Whether a cell of a text column is missing. `None`, `-` and `?` are not: there they can be
+/// categories.
 pub(crate) fn is_missing_text(cell: &str) -> bool {
     matches!(
         cell,

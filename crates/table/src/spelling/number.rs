@@ -1,4 +1,5 @@
-//! Numbers as people spell them: the whole grammar. [`super::plain`] is the fast way through the commonest form.
+//! Numbers as people spell them: the whole grammar. [`super::plain`] is the fast way through the
+//! commonest form.
 
 use crate::Decimal;
 
@@ -11,8 +12,9 @@ const MINUS: [char; 3] = ['-', '−', '–'];
 fn is_currency(word: &str) -> bool {
     matches!(
         word,
-        "$" | "€" | "£" | "¥" | "￥" | "₹" | "₩" | "₽" | "₺" | "₫" | "฿" | "₱" | "₦" | "₪" | "元" | "円" | "Rp" | "R$" | "US$"
-            | "S$" | "A$" | "C$" | "HK$" | "USD" | "EUR" | "GBP" | "IDR" | "CNY" | "JPY" | "INR" | "CHF" | "kr" | "zł" | "Kč"
+        "$" | "€" | "£" | "¥" | "￥" | "₹" | "₩" | "₽" | "₺" | "₫" | "฿" | "₱" | "₦" | "₪"
+            | "元" | "円" | "Rp" | "R$" | "US$" | "S$" | "A$" | "C$" | "HK$" | "USD" | "EUR"
+            | "GBP" | "IDR" | "CNY" | "JPY" | "INR" | "CHF" | "kr" | "zł" | "Kč"
     )
 }
 
@@ -39,7 +41,8 @@ pub(crate) struct Number {
     pub whole: bool,
     /// It is whole, and the double differs from it.
     pub inexact: bool,
-    /// Like `007`, `+6281234` or a card number, it would not come back the same from a spreadsheet's number.
+    /// Like `007`, `+6281234` or a card number, it would not come back the same from a
+    /// spreadsheet's number.
     pub code_like: bool,
 }
 
@@ -49,12 +52,14 @@ pub(crate) fn read_both(cell: &str) -> [Option<Number>; 2] {
     [point, if cell.contains(['.', ',', '．', '，']) { read(cell, Decimal::Comma) } else { point }]
 }
 
-/// Of [`read_both`], the reading with the mark `decimal`, or else the other: some real columns mix `8,97` and `8.97`.
+/// Of [`read_both`], the reading with the mark `decimal`, or else the other: some real columns mix
+/// `8,97` and `8.97`.
 pub(crate) fn prefer(readings: [Option<Number>; 2], decimal: Decimal) -> Option<Number> {
     readings[decimal as usize].or(readings[1 - decimal as usize])
 }
 
-/// Reads a cell without padding: a sign or parentheses, a currency, grouped digits, an exponent, a percent sign.
+/// Reads a cell without padding: a sign or parentheses, a currency, grouped digits, an exponent, a
+/// percent sign.
 pub(crate) fn read(cell: &str, decimal: Decimal) -> Option<Number> {
     // Chinese and Japanese keyboards type full-width forms, which mirror ASCII.
     let narrow = |c: char| {
@@ -150,7 +155,8 @@ impl<'a> Affixes<'a> {
         {
             let parenthesised = || body.strip_prefix('(')?.strip_suffix(')');
 
-            // A minus at the end is SAP's; it needs decimals, or the age group `18-` would be a number.
+            // A minus at the end is SAP's; it needs decimals, or the age group `18-` would be a
+            // number.
             let trailing = || body.strip_suffix('-').filter(|rest| rest.contains(['.', ',']));
             if let Some(rest) = body.strip_prefix(MINUS).or_else(parenthesised).or_else(trailing) {
                 (body, minuses, signs) = (rest, minuses + 1, signs + 1);

@@ -1,10 +1,11 @@
 //! Converts a column of plain numbers, such as `-123.45`, several cells at a time.
 //!
-//! The last 16 bytes of each cell are taken as two integers. Masks find the sign and the mark and close up the digits,
-//! and three multiplications convert eight digits (Lemire, "Number Parsing at a Gigabyte per Second", 2021). Nothing
-//! branches on a cell, so the compiler makes vector code of the loop. Up to 15 digits and a power of ten up to 10^15 are
-//! exact doubles, so their quotient is correctly rounded (Clinger, 1990): the bits are those of [`super::number::read`],
-//! which is the whole grammar and takes every cell that is left over.
+//! The last 16 bytes of each cell are taken as two integers. Masks find the sign and the mark and
+//! close up the digits, and three multiplications convert eight digits (Lemire, "Number Parsing at
+//! a Gigabyte per Second", 2021). Nothing branches on a cell, so the compiler makes vector code of
+//! the loop. Up to 15 digits and a power of ten up to 10^15 are exact doubles, so their quotient is
+//! correctly rounded (Clinger, 1990): the bits are those of [`super::number::read`], which is the
+//! whole grammar and takes every cell that is left over.
 
 use std::ops::Range;
 
@@ -183,7 +184,8 @@ fn one(text: Window, len: u64, mark: u8) -> (f64, u64) {
     (if plain { f64::from_bits(size.to_bits() | when(negative, 1 << 63)) } else { f64::NAN }, shape)
 }
 
-/// A number with a mark and more than 15 bytes: a double printed in full, as Python and R print them.
+/// A number with a mark and more than 15 bytes: a double printed in full, as Python and R print
+/// them.
 fn long(cell: &[u8], mark: u8) -> Option<f64> {
     let digits = cell.strip_prefix(b"-").unwrap_or(cell);
     let [first @ b'0'..=b'9', second, ..] = *digits else { return None };

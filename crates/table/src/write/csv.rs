@@ -138,13 +138,15 @@ impl Style {
         style
     }
 
-    /// Writes a cell, in quotes if it needs them. With `guard`, an apostrophe keeps it from starting a formula.
+    /// Writes a cell, in quotes if it needs them. With `guard`, an apostrophe keeps it from
+    /// starting a formula.
     fn cell(&self, text: &str, guard: bool, out: &mut Vec<u8>) {
         let is_formula = guard
             && text.len() > 1
             && text.starts_with(['=', '+', '-', '@', '\t', '\r'])
             && number::read_both(text) == [None; 2];
-        // Another program may split at any of these, and would then find a cell that was never guarded.
+        // Another program may split at any of these, and would then find a cell that was never
+        // guarded.
         let splits = |byte: u8| {
             byte == self.separator.0
                 || matches!(byte, b'"' | b'\n' | b'\r')
@@ -169,7 +171,8 @@ impl Style {
         }
     }
 
-    /// Encodes and compresses whole rows of UTF-8. Gzip members that follow each other make one file.
+    /// Encodes and compresses whole rows of UTF-8. Gzip members that follow each other make one
+    /// file.
     fn pack<'b>(&self, rows: &'b [u8]) -> io::Result<Cow<'b, [u8]>> {
         let text = || std::str::from_utf8(rows).map_err(io::Error::other);
         let encoded: Cow<[u8]> = match self.encoding {
@@ -207,7 +210,8 @@ impl Style {
 /// Bytes that are copied for any short cell: a copy of fixed length needs no call and no branch.
 const SLOT: usize = 32;
 
-/// A new column's cells, each after its separator. The empty cell is first, so a code plus one is the index.
+/// A new column's cells, each after its separator. The empty cell is first, so a code plus one is
+/// the index.
 struct Cells {
     /// The cells end to end, and then `SLOT` spare bytes.
     bytes: Vec<u8>,

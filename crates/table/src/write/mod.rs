@@ -121,12 +121,14 @@ impl Job<'_> {
 }
 
 impl Source<'_> {
-    /// Stages a file that holds every row and column of the source, unchanged, and then the columns `added`. The
-    /// ending of `path` picks the format: `.csv` (in the source's dialect), `.tsv`, either with `.gz`, `.xlsx` or
-    /// `.parquet`. `-` is CSV on standard output, which is written at once.
+    /// Stages a file that holds every row and column of the source, unchanged, and then the columns
+    /// `added`. The ending of `path` picks the format: `.csv` (in the source's dialect), `.tsv`,
+    /// either with `.gz`, `.xlsx` or `.parquet`. `-` is CSV on standard output, which is written at
+    /// once.
     ///
-    /// `codes` is called on all threads, once for each block of the columns `wanted`. It gives, for each new column,
-    /// each row's index into that column's entries, or [`MISSING`] for an empty cell.
+    /// `codes` is called on all threads, once for each block of the columns `wanted`. It gives, for
+    /// each new column, each row's index into that column's entries, or [`MISSING`] for an empty
+    /// cell.
     pub fn write<E: From<Error> + Send>(
         &self,
         path: impl AsRef<Path>,

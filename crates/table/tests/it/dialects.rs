@@ -188,7 +188,8 @@ fn check(seed: u64, folder: &Path) {
     if let Some(&(name, true)) = others.get(seed as usize % 8) {
         write_cycle(&source, &folder.join(name), "new", labels(&["p"])).unwrap();
         let again = open(&folder.join(name));
-        // Parquet has no marks for missing, so its text keeps them as they were, and its padding too.
+        // Parquet has no marks for missing, so its text keeps them as they were, and its padding
+        // too.
         let tidy = |cell: &String| {
             if ["", dialect.missing].contains(&cell.trim()) {
                 "_".to_owned()

@@ -18,7 +18,8 @@ fn one_table_in_many_layouts() {
         "name,a,b\nx,1.5,2,\ny,3,4,\n",
         "name,a,b,\nx,1.5,2\ny,3,4\n",
         ",,,\n,name,a,b\n,x,1.5,2\n,,,\n,y,3,4\n",
-        "Yearly report\n\nname,a,b\nx,1.5,2\n\ny,3,4\n\nSource: made up, 2024\nAll rights reserved\n",
+        "Yearly report\n\nname,a,b\nx,1.5,2\n\ny,3,4\n\nSource: made up, 2024\nAll rights \
+         reserved\n",
         "Yearly report, final\nname,a,b\nx,1.5,2\ny,3,4\nNote: made up\n",
         "Report;;\n2024;;\nname;a;b\nx;1,5;2\ny;3;4\n;;\nMade up;;\n",
         "# made up, by hand\n# in 2024\nname,a,b\nx,1.5,2\ny,3,4\n",

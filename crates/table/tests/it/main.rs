@@ -75,7 +75,8 @@ fn shown(source: &Source) -> String {
     columns.collect::<Vec<_>>().join(" ")
 }
 
-/// Writes the source with one new column, whose rows take the entries in turn and then an empty cell.
+/// Writes the source with one new column, whose rows take the entries in turn and then an empty
+/// cell.
 fn write_cycle(source: &Source, path: &Path, name: &str, entries: Entries) -> Result<()> {
     let count = match &entries {
         Entries::Text(labels) => labels.len(),

@@ -101,7 +101,8 @@ fn text_gets_the_types_that_lose_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("out.parquet");
     let source = read(
-        "i;f;code;long;stray;day;at\n1;1,5;007;123456789012345678;1;15.03.2024;2024-03-15 10:00:01\n;NA;12;5;x;;\n",
+        "i;f;code;long;stray;day;at\n1;1,5;007;123456789012345678;1;15.03.2024;2024-03-15 \
+         10:00:01\n;NA;12;5;x;;\n",
     );
     write_cycle(&source, &out, "new", labels(&["p"])).unwrap();
     assert_eq!(

@@ -25,7 +25,8 @@ impl BinModel {
         };
         let (classes, zeros) = (self.class_headers(), column.options.zero_counts);
         out.paragraph(format!(
-            "Start from {}. Each round tests every bin against the next and merges the pair that differs least.",
+            "Start from {}. Each round tests every bin against the next and merges the pair that \
+             differs least.",
             counted(*prebins as u64, "bin")
         ));
         let test = threshold.map(|(alpha, critical)| {

@@ -70,7 +70,8 @@ impl BinColumn {
         self.table().bins.iter().filter(|bin| bin.kind == BinKind::Regular)
     }
 
-    /// The bins worth showing: a code declared for the whole table has an empty bin in most columns.
+    /// The bins worth showing: a code declared for the whole table has an empty bin in most
+    /// columns.
     fn shown(&self) -> impl Iterator<Item = &Bin> {
         self.table().bins.iter().filter(|bin| bin.kind == BinKind::Regular || bin.rows > 0)
     }

@@ -1,4 +1,5 @@
-//! What a validator asks for: the ranking, the settings, the notices, the redundant groups, every column.
+//! What a validator asks for: the ranking, the settings, the notices, the redundant groups, every
+//! column.
 
 use binning::{Closed, Method, Options, Outcome, Rule};
 use render::{Document, Table, count};
@@ -6,14 +7,16 @@ use render::{Document, Table, count};
 use super::layout::{Layout, fixed};
 use super::{BinColumn, BinModel};
 
-/// A bin of more categories than this has them listed under its table, as its label may not name all.
+/// A bin of more categories than this has them listed under its table, as its label may not name
+/// all.
 const FEW_CATEGORIES: usize = 8;
 const MOST_CATEGORIES: usize = 500;
 
 type Setting = (&'static str, String);
 
 impl BinModel {
-    /// The ranking, the settings, the notices, the redundant groups and every column's chart and table.
+    /// The ranking, the settings, the notices, the redundant groups and every column's chart and
+    /// table.
     pub fn report(&self) -> Document {
         let mut report = Document::new(
             self.target().map_or("Bins".to_owned(), |target| format!("Bins for {target}")),
@@ -72,7 +75,8 @@ impl BinModel {
             report.paragraph(format!("No column is redundant at a WoE correlation of {limit}."));
         } else {
             let rule = format!(
-                "In each group the WoE values are correlated above {limit}. The column with the highest IV is the one to keep."
+                "In each group the WoE values are correlated above {limit}. The column with the \
+                 highest IV is the one to keep."
             );
             report.paragraph(rule).table(groups);
         }
@@ -102,16 +106,19 @@ impl BinModel {
             Outcome::Classes { event: Some(_), .. } => vec![
                 (
                     "woe",
-                    "Weight of evidence: ln(share of non-events / share of events). Above 0, events are rarer than in all rows.",
+                    "Weight of evidence: ln(share of non-events / share of events). Above 0, \
+                     events are rarer than in all rows.",
                 ),
                 (
                     "iv",
-                    "Information value: the sum over the bins of (share of non-events - share of events) × WoE.",
+                    "Information value: the sum over the bins of (share of non-events - share of \
+                     events) × WoE.",
                 ),
                 ("gini", "2 AUC - 1, with the bins ranked by their event rates."),
                 (
                     "ks",
-                    "The widest gap between the cumulative shares of events and non-events, in that ranking.",
+                    "The widest gap between the cumulative shares of events and non-events, in \
+                     that ranking.",
                 ),
             ],
             Outcome::Numeric => vec![(
@@ -120,7 +127,11 @@ impl BinModel {
             )],
             _ => Vec::new(),
         };
-        terms.push(("chi2 next, p next", "The test of a bin against the next. It is made on the rows that chose the cuts, so p is optimistic."));
+        terms.push((
+            "chi2 next, p next",
+            "The test of a bin against the next. It is made on the rows that chose the cuts, \
+             so p is optimistic.",
+        ));
         terms
     }
 }

@@ -72,7 +72,10 @@ impl BinModel {
     fn add_steps(&self, out: &mut Document, column: &BinColumn, steps: &Steps, line: Line) {
         match steps {
             Steps::Ordered { places, method } => {
-                out.paragraph("Pool any rare categories and put the categories in order of the target. The method then cuts that order:");
+                out.paragraph(
+                    "Pool any rare categories and put the categories in order of the target. \
+                     The method then cuts that order:",
+                );
                 out.list(first_few(Rule::Text { groups: places.clone() }.labels().into_iter()));
                 self.add_steps(out, column, method, Line::Places(places));
             }
@@ -96,7 +99,8 @@ impl BinModel {
             Steps::Optimal { prebins, shapes, chosen, bar } => {
                 let score = if column.table().iv.is_some() { "IV" } else { "explained variance" };
                 out.paragraph(format!(
-                    "Start from {}. Of all ways to join neighbours within these limits, find the one with the greatest {score}.",
+                    "Start from {}. Of all ways to join neighbours within these limits, find the \
+                     one with the greatest {score}.",
                     counted(*prebins as u64, "prebin")
                 ));
                 out.settings(report::limits(&column.options.filled(&self.outcome)));
@@ -159,8 +163,8 @@ fn equal_width(out: &mut Document, [min, max, width]: [f64; 3], cuts: &[f64]) {
 fn equal_frequency(out: &mut Document, count: f64, quantiles: &[Quantile], spread: bool) {
     let (count, bins) = (number(count, Digits::Significant(9)), quantiles.len() + 1);
     out.paragraph(format!(
-        "Sort the {count} values and number them from x[0]. For {}, cut i lies at rank (n - 1) × i / {bins}, \
-         interpolated between the two values beside that rank.",
+        "Sort the {count} values and number them from x[0]. For {}, cut i lies at rank \
+         (n - 1) × i / {bins}, interpolated between the two values beside that rank.",
         counted(bins as u64, "bin")
     ));
     let line = |(index, &Quantile { rank, lower, upper, value }): (usize, &Quantile)| {
@@ -183,7 +187,10 @@ fn equal_frequency(out: &mut Document, count: f64, quantiles: &[Quantile], sprea
     };
     out.working(first_few(quantiles.iter().enumerate().map(line)));
     if spread {
-        out.paragraph("Equal values stay together, so these cuts would leave a bin empty. They are spread as evenly as the ties allow instead.");
+        out.paragraph(
+            "Equal values stay together, so these cuts would leave a bin empty. They are \
+             spread as evenly as the ties allow instead.",
+        );
     }
 }
 
@@ -191,7 +198,8 @@ fn kmeans(out: &mut Document, points: usize, centres: &[f64], squared_error: Opt
     let error =
         squared_error.map(|error| format!(", which is {}", short(error))).unwrap_or_default();
     out.paragraph(format!(
-        "Of all ways to part the {} into {}, take the one with the least squared error{error}. Each cut lies midway between two centres.",
+        "Of all ways to part the {} into {}, take the one with the least squared error{error}. \
+         Each cut lies midway between two centres.",
         counted(points as u64, "point"),
         counted(centres.len() as u64, "bin")
     ));
@@ -204,8 +212,10 @@ fn kmeans(out: &mut Document, points: usize, centres: &[f64], squared_error: Opt
 }
 
 fn mdlp(out: &mut Document, splits: &[Split], line: Line) {
-    out.paragraph("In each range, find the cut that lowers the entropy of the classes most. Keep it if that gain, in bits a row, \
-                   exceeds Fayyad and Irani's threshold, and then try both halves.");
+    out.paragraph(
+        "In each range, find the cut that lowers the entropy of the classes most. Keep it if that \
+         gain, in bits a row, exceeds Fayyad and Irani's threshold, and then try both halves.",
+    );
     out.table(
         Layout::new(splits)
             .column("from", |split| line.value(split.min))
@@ -228,7 +238,11 @@ fn optimal(out: &mut Document, score: &str, shapes: &[Shape], chosen: Trend, bar
             .finish(),
     );
     if let Some(bar) = bar {
-        out.paragraph(format!("A peak or valley is taken only if it clearly beats the better monotone shape: here, above {}.", decimals(bar)));
+        out.paragraph(format!(
+            "A peak or valley is taken only if it clearly beats the better monotone shape: \
+             here, above {}.",
+            decimals(bar)
+        ));
     }
 }
 
@@ -292,6 +306,9 @@ fn add_woe(out: &mut Document, column: &BinColumn) {
             "bin {index}: WoE {formula} = {woe}; IV = {woe} × ({others} - {events}) = {iv}"
         ))
     };
-    out.paragraph("WoE = ln(share of non-events / share of events), and each bin adds (the difference of the shares) × WoE to the IV.");
+    out.paragraph(
+        "WoE = ln(share of non-events / share of events), and each bin adds (the difference of \
+         the shares) × WoE to the IV.",
+    );
     out.working(column.shown().filter_map(line).chain([format!("IV = {}", decimals(iv))]));
 }

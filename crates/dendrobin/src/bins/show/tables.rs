@@ -52,7 +52,10 @@ impl BinModel {
     pub(super) fn add_table(&self, document: &mut Document, column: &BinColumn) {
         document.table(self.table_of(column, &column.shown().cloned().collect::<Vec<_>>()));
         if column.table().bins.iter().any(|bin| bin.marked) {
-            document.paragraph("Smoothed: the bin lacks one class, so its WoE is taken with half a row of the rarer class added, and as much of the other as keeps the overall ratio.");
+            document.paragraph(
+                "Smoothed: the bin lacks one class, so its WoE is taken with half a row of the \
+                 rarer class added, and as much of the other as keeps the overall ratio.",
+            );
         }
         if !column.edits.is_empty() {
             document.paragraph(format!("Edits: {}.", column.edits.join("; ")));

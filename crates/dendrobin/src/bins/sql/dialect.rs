@@ -37,7 +37,8 @@ impl Dialect {
                     text.replace('\\', r"\\").replace('\'', r"\'").replace("${", r"\u0024{")
                 )
             }
-            // In these two, a setting of the server decides what a backslash means in a plain literal.
+            // In these two, a setting of the server decides what a backslash means in a plain
+            // literal.
             Dialect::Postgres if text.contains('\\') => {
                 format!("E{}", quoted(&text.replace('\\', r"\\")))
             }

@@ -58,34 +58,49 @@ impl Matrix {
         let first_of = |group: usize| places.partition_point(|&(at, _)| at < group);
         let band = (2 * TILE * groups.len()).div_ceil(count);
         let mut rows = self.rows();
-        work.try_each(rows.chunks_mut(band).enumerate(), TILE * count * problem.effort(), 0.7 * work.remaining(), |(at, rows)| {
-            let own = first_of(at * band)..first_of(at * band + rows.len());
-            // Writing first spares each fresh page a second fault.
-            rows.iter_mut().for_each(|row| row.fill(0.0));
-            let (mut buffer, mut totals) = (vec![0.0; TILE * STRETCH], [0.0; STRETCH]);
-            let mut outs: Vec<&mut [f64]> = buffer.chunks_mut(STRETCH).collect();
-            for start in (first_of(at * band + 1) / TILE * TILE..count).step_by(STRETCH) {
-                let range = start..count.min(start + STRETCH);
-                for (tile, first) in targets.ids[own.clone()].chunks(TILE).zip(own.clone().step_by(TILE)) {
-                    targets.fill(tile, range.clone(), &mut outs)?;
-                    dispatch!(Level::new(), _ => for (point, values) in (first..first + tile.len()).zip(&outs) {
-                        let (group, share) = places[point];
-                        totals.iter_mut().zip(&**values).for_each(|(total, &x)| *total = linkage.gather(*total, x, share));
-                        if places.get(point + 1).is_none_or(|next| next.0 != group) {
-                            let row = &mut *rows[group - at * band];
-                            for (&(other, share), &total) in places[range.clone()].iter().zip(&totals) {
-                                if let Some(entry) = row.get_mut(other.wrapping_sub(group + 1)) {
-                                    *entry = linkage.gather(*entry, total, share);
+        work.try_each(
+            rows.chunks_mut(band).enumerate(),
+            TILE * count * problem.effort(),
+            0.7 * work.remaining(),
+            |(at, rows)| {
+                let own = first_of(at * band)..first_of(at * band + rows.len());
+                // Writing first spares each fresh page a second fault.
+                rows.iter_mut().for_each(|row| row.fill(0.0));
+                let (mut buffer, mut totals) = (vec![0.0; TILE * STRETCH], [0.0; STRETCH]);
+                let mut outs: Vec<&mut [f64]> = buffer.chunks_mut(STRETCH).collect();
+                for start in (first_of(at * band + 1) / TILE * TILE..count).step_by(STRETCH) {
+                    let range = start..count.min(start + STRETCH);
+                    for (tile, first) in
+                        targets.ids[own.clone()].chunks(TILE).zip(own.clone().step_by(TILE))
+                    {
+                        targets.fill(tile, range.clone(), &mut outs)?;
+                        dispatch!(Level::new(), _ => for (point, values) in
+                            (first..first + tile.len()).zip(&outs)
+                        {
+                            let (group, share) = places[point];
+                            totals
+                                .iter_mut()
+                                .zip(&**values)
+                                .for_each(|(total, &x)| *total = linkage.gather(*total, x, share));
+                            if places.get(point + 1).is_none_or(|next| next.0 != group) {
+                                let row = &mut *rows[group - at * band];
+                                for (&(other, share), &total) in
+                                    places[range.clone()].iter().zip(&totals)
+                                {
+                                    if let Some(entry) = row.get_mut(other.wrapping_sub(group + 1))
+                                    {
+                                        *entry = linkage.gather(*entry, total, share);
+                                    }
                                 }
+                                totals.fill(0.0);
                             }
-                            totals.fill(0.0);
-                        }
-                    });
+                        });
+                    }
+                    work.spend(own.len() * STRETCH * problem.effort())?;
                 }
-                work.spend(own.len() * STRETCH * problem.effort())?;
-            }
-            Ok(())
-        })
+                Ok(())
+            },
+        )
     }
 
     fn sum_given(&mut self, given: &Given, groups: &[Group], work: &Work) -> Result<()> {
@@ -105,8 +120,8 @@ impl Matrix {
             BAND * given.rows,
             0.7 * work.remaining(),
             |(at, band)| {
-                // Only rows of the given triangle are read, so an entry gets one part from each of its
-                // two groups. Two terms give the same sum in either order.
+                // Only rows of the given triangle are read, so an entry gets one part from each of
+                // its two groups. Two terms give the same sum in either order.
                 let mut parts = vec![0.0; band.len() * count];
                 for (group, parts) in band.iter().zip(parts.chunks_mut(count)) {
                     for (&point, share) in group.points.iter().zip(&group.shares) {

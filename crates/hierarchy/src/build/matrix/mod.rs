@@ -133,7 +133,8 @@ impl Matrix {
 
 impl Clusters for Matrix {
     fn search(&mut self, ids: &[u32], nearest: &mut [Near], work: &Work, share: f64) -> Result<()> {
-        // The heap needs each pair watched from one side only, so a single point can skip its column.
+        // The heap needs each pair watched from one side only, so a single point can skip its
+        // column.
         if let &[id] = ids
             && self.linkage.can_invert()
             && !self.merged[id as usize]
@@ -184,8 +185,8 @@ impl Clusters for Matrix {
         let mut pairs: Vec<Pair> = pairs.iter().map(pair).collect();
         pairs.sort_unstable_by_key(|pair| pair.a);
         let values: &mut [u64] = bytemuck::cast_slice_mut(&mut self.memory);
-        // SAFETY: `AtomicU64` has the size and bit patterns of `u64`, a mapping is aligned to a page,
-        // and the exclusive borrow rules out any other access while this one lives.
+        // SAFETY: `AtomicU64` has the size and bit patterns of `u64`, a mapping is aligned to a
+        // page, and the exclusive borrow rules out any other access while this one lives.
         let cells = unsafe { &*(std::ptr::from_mut(values) as *const [AtomicU64]) };
         let update = Update { cells, starts: &self.starts, pairs: &pairs, linkage: self.linkage };
         let band = (2 * BAND).max(16 * BAND / pairs.len().max(1));
@@ -238,7 +239,8 @@ impl Update<'_> {
         );
     }
 
-    /// Joins each pair's two rows, in a band of columns. A band's rows fit the processor's page tables.
+    /// Joins each pair's two rows, in a band of columns. A band's rows fit the processor's page
+    /// tables.
     fn join_rows(&self, columns: &[u32], sizes: &[f64]) {
         let mut columns: Vec<usize> = columns.iter().map(|&column| column as usize).collect();
         let mut gone = Vec::with_capacity(columns.len());

@@ -4,7 +4,8 @@
 //! its children's boxes side by side, so one vector gives all eight bounds. Building costs
 //! O(n log n) and a search about O(log n).
 //!
-//! Invariant: a child's lanes bound every site below it. Rounding is monotone, so they do so bit for bit.
+//! Invariant: a child's lanes bound every site below it. Rounding is monotone, so they do so bit
+//! for bit.
 
 mod packet;
 
@@ -243,9 +244,11 @@ impl KdTree {
             let mut opened = 0;
             for (at, query) in queries.iter_mut().enumerate() {
                 let home = self.slots.get(query.id as usize).map(|&slot| slot as usize);
-                for top in if home.is_some() { 0 } else { self.levels.len() - 1 }..self.levels.len() {
+                for top in if home.is_some() { 0 } else { self.levels.len() - 1 }..self.levels.len()
+                {
                     let child = home.map(|slot| slot >> (3 * top));
-                    let (mut level, mut open) = (top, self.open(simd, query, top, child.unwrap_or(0) / WIDE));
+                    let (mut level, mut open) =
+                        (top, self.open(simd, query, top, child.unwrap_or(0) / WIDE));
                     open.waiting &= !child.map_or(0, |child| 1 << (child % WIDE));
                     loop {
                         open.waiting &= open.bounds.simd_le(query.limit).to_bitmask();

@@ -76,7 +76,11 @@ impl KdTree {
             }
             packet.hold(self, sites, ids);
             dispatch!(self.simd, simd => {
-                let mut best = Best { simd, values: f64x8::splat(simd, f64::MAX), ids: f64x8::splat(simd, NONE.into()) };
+                let mut best = Best {
+                    simd,
+                    values: f64x8::splat(simd, f64::MAX),
+                    ids: f64x8::splat(simd, NONE.into()),
+                };
                 self.walk(simd, &packet, &mut best);
                 for (lane, found) in here.iter_mut().enumerate() {
                     *found = Near { value: best.values[lane], id: best.ids[lane] as u32 };

@@ -141,7 +141,8 @@ impl Head {
             .any(|(&look, &valued)| valued && look == Look::Word)
     }
 
-    /// The first line that is about as full as the rows under it, or a later one that is more of a header.
+    /// The first line that is about as full as the rows under it, or a later one that is more of a
+    /// header.
     fn first_line(&self, records: &Records) -> usize {
         let mut filled: Vec<usize> = self.lines.iter().map(|line| line.filled).collect();
         filled.sort_unstable();
@@ -157,7 +158,8 @@ impl Head {
             !is_comment && (line.filled * 2 > usual || line.filled + unnamed >= usual)
         };
         let mut at = (0..self.lines.len()).find(|&at| is_full(at)).unwrap_or(0);
-        // Two tiers of names, or a title with a separator in it: the header is the last line of words.
+        // Two tiers of names, or a title with a separator in it: the header is the last line of
+        // words.
         loop {
             let is_title = |next: usize| {
                 let (line, below) = (&self.lines[at], &self.lines[next]);
@@ -196,7 +198,8 @@ impl Head {
         }
     }
 
-    /// A line is data if it has numbers or dates where the rows do, unless they are of a kind that names columns.
+    /// A line is data if it has numbers or dates where the rows do, unless they are of a kind that
+    /// names columns.
     fn is_header(&self, records: &Records, at: usize) -> bool {
         let (line, below) = (&self.lines[at], &self.lines[at + 1..]);
         if !line.has(Look::Value) || self.names_values(at) || self.shift(at) == 1 {
@@ -226,7 +229,8 @@ impl Head {
             && (over_words || corner || (!rows.is_empty() && are_names(&numbers(line), &rows)))
     }
 
-    /// Whether a line gives the units of the header above it: `kg` or `-` over the numbers, and nothing over the text.
+    /// Whether a line gives the units of the header above it: `kg` or `-` over the numbers, and
+    /// nothing over the text.
     fn is_units(&self, records: &Records, at: usize) -> bool {
         let Some(line) =
             self.lines.get(at).filter(|line| line.filled > 1 && !line.has(Look::Value))
@@ -239,7 +243,8 @@ impl Head {
                 || cell == "-"
                 || (look == Look::Word && (valued || cell.starts_with(['(', '['])))
         };
-        // A row of dashes is a row of missing values, unless it also lacks the text that every other row has.
+        // A row of dashes is a row of missing values, unless it also lacks the text that every
+        // other row has.
         let always_text =
             |column: usize| self.lines[at + 1..].iter().all(|line| line.look(column) == Look::Word);
         let stands_out = line.has(Look::Word) || (0..self.width).any(always_text);
@@ -248,7 +253,8 @@ impl Head {
             && records.texts(records.rows[line.index]).zip(line.looks.iter().zip(&valued)).all(fits)
     }
 
-    /// `given` is the header's index in the records, and `has_header` overrides the guess. `None` if all is blank.
+    /// `given` is the header's index in the records, and `has_header` overrides the guess. `None`
+    /// if all is blank.
     pub(super) fn top(
         &self,
         records: &Records,

@@ -6,8 +6,9 @@ use crate::delimited::records::Records;
 impl Head {
     /// The index of the first of the notes under the table, given the last rows of the file.
     ///
-    /// A note is a line of words that is mostly empty. So is a last row with missing values, so the first note must
-    /// also stand apart: by a blank row, by a word such as `Source`, or by prose where the rows have numbers.
+    /// A note is a line of words that is mostly empty. So is a last row with missing values, so the
+    /// first note must also stand apart: by a blank row, by a word such as `Source`, or by prose
+    /// where the rows have numbers.
     pub(crate) fn notes(&self, records: &Records, width: usize) -> Option<usize> {
         let valued = self.valued(1);
         let mut first = None;

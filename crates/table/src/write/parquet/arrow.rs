@@ -1,9 +1,10 @@
 //! Adds columns to the Arrow schema that pandas and polars keep in a Parquet file's metadata.
 //!
-//! That schema holds what Parquet's own cannot: time zones, categories, durations. Dropping it would change those
-//! types, and keeping it as it is would hide the new columns. It is a FlatBuffer (Arrow's `Message.fbs` and
-//! `Schema.fbs`), in which every reference points forward and is relative. So a new head is put in front of the old
-//! buffer and refers to the old fields where they lie, which needs no knowledge of their types and no Arrow crates.
+//! That schema holds what Parquet's own cannot: time zones, categories, durations. Dropping it
+//! would change those types, and keeping it as it is would hide the new columns. It is a FlatBuffer
+//! (Arrow's `Message.fbs` and `Schema.fbs`), in which every reference points forward and is
+//! relative. So a new head is put in front of the old buffer and refers to the old fields where
+//! they lie, which needs no knowledge of their types and no Arrow crates.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -82,7 +83,8 @@ impl Head {
         self.0[slot..slot + 4].copy_from_slice(&((to - slot) as u32).to_le_bytes());
     }
 
-    /// Appends a table that `slot` refers to, with four bytes for each member. Gives the members' places.
+    /// Appends a table that `slot` refers to, with four bytes for each member. Gives the members'
+    /// places.
     fn table<const N: usize>(&mut self, slot: usize, members: [Option<u32>; N]) -> [usize; N] {
         self.align(4);
         let layout = self.0.len();

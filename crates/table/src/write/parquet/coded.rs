@@ -1,8 +1,9 @@
 //! A new column as a dictionary-encoded chunk.
 //!
-//! Entries and codes are already what Parquet's dictionary encoding stores. The library's writer takes only values,
-//! and would hash each one to find its code again; here the codes are bit-packed directly (the format's "RLE/bit-packing
-//! hybrid"). Packed codes hardly compress, so the pages are not compressed.
+//! Entries and codes are already what Parquet's dictionary encoding stores. The library's writer
+//! takes only values, and would hash each one to find its code again; here the codes are bit-packed
+//! directly (the format's "RLE/bit-packing hybrid"). Packed codes hardly compress, so the pages are
+//! not compressed.
 
 use parquet::basic::{Compression, Encoding};
 use parquet::column::page::{CompressedPage, Page, PageWriter};
@@ -82,7 +83,8 @@ impl<'a> Coded<'a> {
         if self.pending.len() >= PAGE_ROWS { self.flush() } else { Ok(()) }
     }
 
-    /// A page is the length of its levels, a level for each row (0 for null), the width, and the other rows' codes.
+    /// A page is the length of its levels, a level for each row (0 for null), the width, and the
+    /// other rows' codes.
     fn flush(&mut self) -> Result<()> {
         let rows = self.pending.len();
         let mut page = vec![0; 4];

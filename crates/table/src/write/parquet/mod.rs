@@ -1,7 +1,8 @@
 //! Writes Parquet.
 //!
-//! The column chunks of a Parquet source are copied as they are, so every type survives and nothing is decoded for it.
-//! Other chunks are encoded in memory, a row group on each thread, and appended in order.
+//! The column chunks of a Parquet source are copied as they are, so every type survives and nothing
+//! is decoded for it. Other chunks are encoded in memory, a row group on each thread, and appended
+//! in order.
 
 mod arrow;
 mod coded;
@@ -117,7 +118,8 @@ fn schema(job: &Job, copied: Option<&Parquet>, storage: &[Storage]) -> ParquetRe
     Ok(Arc::new(Type::group_type_builder("schema").with_fields(fields).build()?))
 }
 
-/// The source's metadata. Readers trust a schema that they find there, so each such must gain the new columns or go.
+/// The source's metadata. Readers trust a schema that they find there, so each such must gain the
+/// new columns or go.
 fn metadata(parquet: &Parquet, job: &Job) -> Option<Vec<KeyValue>> {
     let pairs = parquet.parts[0].metadata.file_metadata().key_value_metadata()?.iter();
     let kept = pairs.filter_map(|pair| match pair.key.as_str() {
@@ -132,7 +134,8 @@ fn metadata(parquet: &Parquet, job: &Job) -> Option<Vec<KeyValue>> {
     Some(kept.collect())
 }
 
-/// Runs of segments that are large enough to make a row group, yet small enough for every thread to hold one.
+/// Runs of segments that are large enough to make a row group, yet small enough for every thread to
+/// hold one.
 fn row_groups(job: &Job) -> Vec<Range<usize>> {
     let cells = (job.source.cache.memory / 256).clamp(1 << 16, 1 << 22);
     let rows = (cells / (job.source.fields().len() + job.added.len()).max(1)).max(1 << 10);
