@@ -288,8 +288,8 @@ impl Head {
     }
 }
 
-/// Whether a first row's numbers name the columns: years, the times of a course, or pandas's 0, 1, 2. If it has none,
-/// it has dates over numbers.
+/// Whether a first row's numbers name the columns: years, the times of a course, or pandas's
+/// 0, 1, 2. If it has none, it has dates over numbers.
 fn are_names(first: &[f64], rows: &[Vec<f64>]) -> bool {
     let is_whole = |number: &f64| number.fract() == 0.0;
     let rises = |row: &[f64]| row.is_sorted_by(|a, b| a < b);
