@@ -297,3 +297,10 @@ def test_only_sparse_one_hot_output_takes_over_a_thousand_bins():
     with pytest.raises(ValueError, match="1,001 columns"):
         binner.transform(AGES)
     assert binner.set_params(sparse_output=True).transform(AGES).shape == (10, 1001)
+
+
+def test_empty_text_is_missing_as_in_a_saved_file():
+    binner = db.Binner().fit({"x": ["a", "a", "b", "", None]})
+    assert binner.groups_["x"] == [["a"], ["b"]]
+    assert binner.table()["rows"].tolist() == [2, 1, 2]
+    assert binner.transform({"x": ["", "b"]})["x_bin"].tolist() == [-1, 1]

@@ -20,17 +20,16 @@ from sklearn.utils import estimator_checks
 pytestmark = pytest.mark.filterwarnings("ignore::dendrobin.DendrobinWarning")
 
 
-def expected_failures(estimator):
+@pytest.mark.parametrize("estimator", [db.Binner(), db.Clusterer()], ids=repr)
+def test_check_estimator(estimator, monkeypatch):
+    # Without this, scikit-learn skips its check of the array API.
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")
     reason = "it shuffles the rows, and clusters are numbered in order of first appearance"
-    is_clusterer = isinstance(estimator, db.Clusterer)
-    return {"check_sample_weight_equivalence_on_dense_data": reason} if is_clusterer else {}
-
-
-@estimator_checks.parametrize_with_checks(
-    [db.Binner(), db.Clusterer()], expected_failed_checks=expected_failures
-)
-def test_check_estimator(estimator, check):
-    check(estimator)
+    expected = {"check_sample_weight_equivalence_on_dense_data": reason}
+    expected = expected if isinstance(estimator, db.Clusterer) else {}
+    results = estimator_checks.check_estimator(estimator, expected_failed_checks=expected)
+    others = {it["check_name"]: it["status"] for it in results if it["status"] != "passed"}
+    assert others == dict.fromkeys(expected, "xfail")
 
 
 @pytest.mark.parametrize(

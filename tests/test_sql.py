@@ -73,7 +73,7 @@ def fitted(encode, closed):
         *around(binner.cuts_[NUMBER]),
         *x[200:300],
     ]
-    words = [*CATEGORIES, None, "never seen"] * len(numbers)
+    words = [*CATEGORIES, None, "", "never seen"] * len(numbers)
     columns = {NUMBER: numbers, TEXT: words[: len(numbers)]}
     return binner, {name: columns[name] for name in table}
 
@@ -99,7 +99,7 @@ def test_the_commands_sql_agrees_with_apply(dialect, tmp_path):
         return subprocess.check_output(program, cwd=tmp_path, encoding="utf-8")
 
     command("apply", "m.json", "new.csv", "--output", "out.csv")
-    applied = pd.read_csv(tmp_path / "out.csv", float_precision="round_trip").iloc[:, 2:]
+    applied = pd.read_csv(tmp_path / "out.csv", dtype=str).iloc[:, 2:].map(float)
     query = command("sql", "m.json", "--dialect", dialect, "--table", "my loans")
     assert [list(row[2:]) for row in ENGINES[dialect](query, columns)] == applied.values.tolist()
 

@@ -17,7 +17,7 @@ def discretize(
     *,
     n_jobs: int | None = None,
 ) -> NDArray[np.signedinteger[Any]]:
-    """Give each value the index of its bin. `Binner` gives the same, and keeps the cuts.
+    """Give each value the index of its bin. With these options `Binner` also keeps the cuts.
 
     Parameters
     ----------

@@ -185,7 +185,7 @@ impl Bins {
                 for (&code, output) in codes.iter().zip(indexes) {
                     let index = by_code[names.len().min(code as usize)];
                     unplaced += Unplaced {
-                        missing: u64::from(code as usize >= names.len()),
+                        missing: u64::from(names.get(code as usize).is_none_or(String::is_empty)),
                         unseen: u64::from(index == UNSEEN),
                     };
                     *output = narrow(index.into());
@@ -208,7 +208,7 @@ impl Bins {
         })
     }
 
-    /// The index of each category that has one.
+    /// The index of each category that has one, and of empty text, which is missing.
     pub(crate) fn categories(&self) -> HashMap<&str, i32> {
         let groups = if let Rule::Text { groups } = &self.rule { &groups[..] } else { &[] };
         let regular = groups
@@ -219,6 +219,7 @@ impl Bins {
             Code::Text(name) => Some((name.as_str(), special.index)),
             Code::Number(_) => None,
         });
-        self.other_spellings().into_iter().chain(regular).chain(special).collect()
+        let known = self.other_spellings().into_iter().chain(regular).chain(special);
+        known.chain([("", self.missing)]).collect()
     }
 }

@@ -23,7 +23,8 @@ pub enum Values<'a> {
     Numbers(&'a [f64]),
     /// Text. The dictionary may differ from block to block.
     Text {
-        /// Each row's place in `names`. A code beyond them, such as `u32::MAX`, is missing.
+        /// Each row's place in `names`. A code beyond them, such as `u32::MAX`, is missing. So is
+        /// an empty name in a column that is binned, as a saved file could not tell the two apart.
         codes: &'a [u32],
         /// The dictionary.
         names: &'a [String],

@@ -72,7 +72,8 @@ pub(crate) fn say(kind: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{kind}: {}", harmless(message));
 }
 
-/// Refuses, before any work is done, outputs that would replace an input or each other.
+/// Refuses, before any work is done, outputs that have no folder or would replace an input or each
+/// other.
 pub(crate) fn check_outputs(inputs: &[&Path], outputs: &[&Option<PathBuf>]) -> Result<()> {
     let same = |a: &Path, b: &Path| {
         same_file::is_same_file(a, b)
@@ -81,6 +82,11 @@ pub(crate) fn check_outputs(inputs: &[&Path], outputs: &[&Option<PathBuf>]) -> R
     let outputs: Vec<&Path> =
         outputs.iter().filter_map(|path| path.as_deref()).filter(|path| *path != "-").collect();
     for (i, output) in outputs.iter().enumerate() {
+        if let Some(folder) = output.parent().filter(|folder| *folder != "") {
+            folder
+                .metadata()
+                .map_err(|cause| table::Error::Write { path: output.into(), cause })?;
+        }
         let role = if inputs.iter().any(|input| same(input, output)) {
             "an input"
         } else if outputs[..i].iter().any(|other| same(other, output)) {

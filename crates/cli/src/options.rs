@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use dendrobin::binning::{Closed, Code, Method, Options, PrebinMethod, Prebins, Trend, ZeroCounts};
 use dendrobin::render::Document;
-use dendrobin::table::{DateOrder, Decimal, Separator};
+use dendrobin::table::{DateOrder, Decimal, Separator, check_ending};
 use dendrobin::{ReadOptions, Result, Run, Selection, Source};
 use strum::VariantNames;
 
@@ -17,6 +17,12 @@ where
     T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(T::VARIANTS).try_map(|word| word.parse::<T>())
+}
+
+/// Refuses an unknown ending at once, rather than after the job.
+pub(crate) fn table_path(path: &str) -> Result<PathBuf> {
+    check_ending(path.as_ref())?;
+    Ok(path.into())
 }
 
 #[derive(Args)]
@@ -109,7 +115,7 @@ pub(crate) struct Results {
     #[arg(long)]
     pub json: bool,
     /// Write every row and column, then the new columns (.csv, .xlsx, .parquet)
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_parser = table_path)]
     pub output: Option<PathBuf>,
     /// Save the model, for new rows (.json)
     #[arg(long, value_name = "FILE")]

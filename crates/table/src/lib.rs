@@ -62,7 +62,7 @@ pub use source::{Block, Source};
 pub use staged::Staged;
 pub use summary::{Extent, Summary};
 pub use values::{Column, Kind, MISSING, MISSING_DATE, Table, Values};
-pub use write::{Entries, NewColumn};
+pub use write::{Entries, NewColumn, check_ending};
 
 /// Hears the share of a pass that is done, from any thread, and can cancel it.
 pub type Progress<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);

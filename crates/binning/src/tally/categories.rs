@@ -32,7 +32,10 @@ impl Categories {
                 layout.add_row(by_code.get_mut(names.len().min(code as usize)), outcomes, row);
             }
         }
-        let missing = by_code.get(names.len()).to_vec();
+        let mut missing = by_code.get(names.len()).to_vec();
+        for (_, cell) in names.iter().zip(by_code.iter()).filter(|(name, _)| name.is_empty()) {
+            add(&mut missing, cell);
+        }
         let mut tally = Categories {
             memory,
             overflowed: false,
@@ -40,7 +43,8 @@ impl Categories {
             counts: Counts::zeros(layout.width(), 0),
             missing,
         };
-        let seen = names.iter().zip(by_code.iter()).filter(|(_, cell)| cell[0] > 0);
+        let seen =
+            names.iter().zip(by_code.iter()).filter(|(name, cell)| cell[0] > 0 && !name.is_empty());
         tally.fill(seen.map(|(name, cell)| (name.clone(), cell)).collect());
         tally
     }

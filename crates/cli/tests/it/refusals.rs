@@ -45,3 +45,10 @@ fn a_failure_names_its_cause_and_leaves_old_files_alone() {
         "no temporary file is left"
     );
 }
+
+#[test]
+fn an_output_that_cannot_be_written_is_refused_before_the_input_is_read() {
+    let scratch = Scratch::new();
+    scratch.refuses("cluster absent.csv --output out.doc", 2, "end its name in .csv");
+    scratch.refuses("cluster absent.csv --plot nowhere/a.svg", 1, "cannot write nowhere");
+}

@@ -70,6 +70,11 @@ impl Ending {
     }
 }
 
+/// Fails as [`Source::write`] would for an unknown ending, before any work is done.
+pub fn check_ending(path: &Path) -> Result<()> {
+    Ending::of(path).map(drop)
+}
+
 /// The codes of each new column, for the rows of a block.
 type Codes = Vec<Vec<u32>>;
 

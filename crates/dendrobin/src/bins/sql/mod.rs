@@ -115,7 +115,7 @@ impl BinColumn {
                     let names: Vec<_> = names.map(|name| dialect.text(name)).collect();
                     format!("{exact} IN ({})", names.join(", "))
                 });
-                (format!("{x} IS NULL"), tests.collect(), UNSEEN)
+                (format!("{x} IS NULL OR {exact} = ''"), tests.collect(), UNSEEN)
             }
         };
         let tests = [(missing, bins.missing())]
