@@ -9,6 +9,7 @@ import importlib.metadata
 import multiprocessing
 import sys
 import time
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -29,6 +30,7 @@ def peak_megabytes() -> float:
 
 def measure(name: str, peer: str | None, shape: str, budget: float) -> Timed:
     """The best time of as many calls as begin within the budget."""
+    warnings.simplefilter("ignore")
     case = CASES[name]
     call = (case.peers[peer] if peer else case.ours)(*case.inputs(shape))
     best, began = None, time.perf_counter()

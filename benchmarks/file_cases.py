@@ -1,5 +1,6 @@
 """Whole processes on files, and Spark."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -61,6 +62,7 @@ def command(job, *options):
 
 
 def spark_frame(shape):
+    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     import pandas as pd
     from pyspark.sql import SparkSession
 
