@@ -48,7 +48,8 @@ def cuts(**options):
 def toad(x, y):
     from toad.merge import ChiMerge
 
-    return lambda: ChiMerge(x, y, n_bins=5)
+    # Balancing would score the pairs by another formula than chi-square.
+    return lambda: ChiMerge(x, y, n_bins=5, balance=False)
 
 
 def optbinning(**options):

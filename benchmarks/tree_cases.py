@@ -110,6 +110,9 @@ def alone(method, rows, count):
 
 CASES = [
     versus("linkage_vector", "ward", 50, 4, 1),
+    versus("linkage_vector", "ward", 150, 4, 1),
+    versus("linkage", "average", 150, 4, 1),
+    versus("linkage_vector", "centroid", 150, 4, 1),
     versus("linkage", "ward", 1000, 8),
     versus("linkage_vector", "ward", 100_000, 2, 200),
     versus("linkage", "ward", 20_000, 10),

@@ -21,7 +21,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::error::Result;
 use crate::options::Given;
 
-/// Up to this many cells, or pairs of cells for a tree, waking a thread costs more than it saves.
+/// Up to this many cells, or as much work on a tree, waking a thread costs more than it saves.
 const SMALL_EFFORT: usize = 100_000;
 const BETWEEN_POLLS: Duration = Duration::from_millis(50);
 const BEFORE_BAR: Duration = Duration::from_millis(500);

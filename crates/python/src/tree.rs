@@ -34,7 +34,8 @@ pub(crate) fn linkage<'py>(
     let optimal_ordering = optimal_ordering.is_truthy()?;
     let effort = match *shape {
         [distances] => distances,
-        [rows, _] => values.len().saturating_mul(rows) / 2,
+        // A pair of cells takes about an eighth of the time of a given distance.
+        [rows, _] => values.len().saturating_mul(rows) / 16,
         _ => return refuse(format!("y must have 1 or 2 dimensions, but it has {}", shape.len())),
     };
     let tree = limits.run(y.py(), effort, |run| {

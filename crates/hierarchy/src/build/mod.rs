@@ -41,7 +41,7 @@ pub struct Options<'a> {
     /// A weight above 0 for each row. Whole numbers count as repeats; other weights are rescaled to
     /// a mean of 1.
     pub weights: Option<&'a [f64]>,
-    /// The bytes that the job may allocate. Only asked if it needs more than 256 kB.
+    /// The bytes that the job may allocate. Only asked if it needs more than 4 MB.
     pub memory: &'a (dyn Fn() -> u64 + Sync),
     /// An algorithm to use in place of the planned one.
     pub algorithm: Option<Algorithm>,

@@ -36,8 +36,8 @@ pub enum Algorithm {
 
 /// Up to this many points, a square matrix stays in the cache and beats all but a kd-tree.
 const FEW_POINTS: usize = 640;
-/// Jobs below this many bytes do not ask how much memory there is.
-const SURELY_FITS: u64 = 256_000;
+/// Jobs below this many bytes do not ask how much memory there is: asking could take as long.
+const SURELY_FITS: u64 = 4_000_000;
 
 /// What the plan knows of a job, beside its size.
 #[derive(Clone, Copy)]
@@ -103,7 +103,9 @@ impl Shape {
     fn prefers(self, points: usize) -> Algorithm {
         // Rows this wide outweigh their own matrix, which measures each pair just once.
         let wide = points <= 2 * self.columns;
-        let few = points <= FEW_POINTS && points * points * self.effort < 2_000_000;
+        // An index that must visit the members pays off later.
+        let most = if self.needs_members() { FEW_POINTS * 7 / 5 } else { FEW_POINTS };
+        let few = points <= most && points * points * self.effort < 2_000_000;
         let indexed = self.is_geometric() && !wide && (self.columns <= 8 || !self.needs_members());
         let quick_index = indexed && self.columns <= 6 && !self.needs_members()
             || indexed && self.linkage.can_invert();
@@ -112,7 +114,7 @@ impl Shape {
             _ if self.allows(Algorithm::Line) => Algorithm::Line,
             Linkage::Single if !few && self.columns == 0 => Algorithm::Sweeps,
             Linkage::Single if few || !indexed && !wide => Algorithm::Prim,
-            _ if few && (points <= FEW_POINTS / 4 || !quick_index) => Algorithm::Square,
+            _ if few && (points <= FEW_POINTS / 2 || !quick_index) => Algorithm::Square,
             _ if indexed => Algorithm::KdTree,
             _ if self.allows(Algorithm::Listed) && points > 3000 && self.effort <= 6 => {
                 Algorithm::Listed
