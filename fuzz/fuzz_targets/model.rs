@@ -1,6 +1,7 @@
 //! Any bytes are a model or an error, and a model that loads can be saved, shown and applied.
 //!
-//! `cargo fuzz run -s none model`, with some models fitted on `examples/iris.csv` in `fuzz/corpus/model`.
+//! `cargo fuzz run -s none model`, with some models fitted on `examples/iris.csv` in
+//! `fuzz/corpus/model`.
 
 #![no_main]
 

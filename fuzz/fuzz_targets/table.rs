@@ -1,4 +1,5 @@
-//! Any bytes are a table or an error, and the same one whatever the size of the blocks and the cache.
+//! Any bytes are a table or an error, and the same one whatever the size of the blocks and the
+//! cache.
 //!
 //! `cargo fuzz run -s none table`, with some small tables of each format in `fuzz/corpus/table`.
 
@@ -8,7 +9,8 @@ use dendrobin::table::{
     Block, Entries, Error, Format, Kind, NewColumn, ReadOptions, Source, silent,
 };
 
-/// Everything that a job could learn from the bytes. Errors count as equal, since a file can have several.
+/// Everything that a job could learn from the bytes. Errors count as equal, since a file can have
+/// several.
 fn read(bytes: &[u8], options: &ReadOptions) -> Option<String> {
     let source = Source::from_bytes("fuzz", bytes.into(), options, &silent).ok()?;
     // A few bytes of Parquet can stand for billions of equal rows.

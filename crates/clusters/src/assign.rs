@@ -81,8 +81,8 @@ impl TryFrom<Stored> for Assigner {
 }
 
 impl Assigner {
-    /// The points are stored sorted and without repeats, so that neither the answer to a tie nor the
-    /// file tells of the order of the rows.
+    /// The points are stored sorted and without repeats, so that neither the answer to a tie nor
+    /// the file tells of the order of the rows.
     pub(crate) fn new(
         rule: Rule,
         (settings, features): (Settings, &[Feature]),
@@ -130,8 +130,8 @@ impl Assigner {
 
     /// Each row's cluster. `data`'s used columns are taken as [`Self::features`], in order.
     ///
-    /// A row gets [`NO_CLUSTER`] if it cannot be measured, as an incomplete one cannot unless the fit
-    /// was pairwise, or if it is nearest to a fitted row that has none.
+    /// A row gets [`NO_CLUSTER`] if it cannot be measured, as an incomplete one cannot unless the
+    /// fit was pairwise, or if it is nearest to a fitted row that has none.
     pub fn assign(&self, data: &Data, progress: Progress) -> Result<Vec<i32>> {
         let data = Data { weights: None, ..data.clone() };
         let rows = data.rows()?;

@@ -24,8 +24,8 @@ pub struct Comparison {
 pub struct Contender {
     /// The linkage.
     pub linkage: Linkage,
-    /// The correlation of the distances with the heights at which pairs first share a cluster, unless
-    /// either is constant.
+    /// The correlation of the distances with the heights at which pairs first share a cluster,
+    /// unless either is constant.
     pub cophenetic_correlation: Option<f64>,
     /// The mean silhouette of its cut, unless that has one cluster.
     pub silhouette: Option<f64>,
@@ -103,7 +103,8 @@ fn cophenetic_correlation(
     let (rows, leaves, spans) = (tree.rows(), tree.leaves(), tree.spans());
     let space = space.select(&leaves);
     let weights: Vec<f64> = leaves.iter().map(|&item| items.weight(item)).collect();
-    // Two leaves first share a cluster at the latest of the merges that part the leaves between them.
+    // Two leaves first share a cluster at the latest of the merges that part the leaves between
+    // them.
     let mut parting = vec![0; rows];
     tree.merges()
         .iter()

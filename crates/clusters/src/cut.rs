@@ -1,7 +1,7 @@
 //! Cutting a tree, with a least size for what counts as a cluster.
 //!
-//! A cut undoes merges from the root down. Every branch is a stretch of the leaf order, so a cut is a
-//! short list of stretches and costs nothing for the rows below it.
+//! A cut undoes merges from the root down. Every branch is a stretch of the leaf order, so a cut is
+//! a short list of stretches and costs nothing for the rows below it.
 
 use std::{collections::BTreeMap, fmt, ops::Range};
 
@@ -22,7 +22,8 @@ pub struct Cut {
     pub height: f64,
     /// Why there.
     pub reason: Reason,
-    /// The mean silhouette, unless there is one cluster, or over 100 in a table too large for all pairs.
+    /// The mean silhouette, unless there is one cluster, or over 100 in a table too large for all
+    /// pairs.
     pub silhouette: Option<f64>,
 }
 

@@ -1,8 +1,8 @@
 //! The evidence for each number of clusters.
 //!
-//! Silhouettes need all pairs, so a large table is sampled. Each row is drawn with a known chance and
-//! then stands for the inverse of that chance (Horvitz and Thompson 1952). The chance is raised in
-//! small clusters, so that none is missed.
+//! Silhouettes need all pairs, so a large table is sampled. Each row is drawn with a known chance
+//! and then stands for the inverse of that chance (Horvitz and Thompson 1952). The chance is raised
+//! in small clusters, so that none is missed.
 
 use hierarchy::{Metric, Progress, Space};
 use serde::{Deserialize, Serialize};
@@ -37,8 +37,8 @@ pub struct Candidate {
     pub clusters: usize,
     /// The mean silhouette, from -1 to 1. Rows without a cluster count as 0.
     pub silhouette: f64,
-    /// The variance between clusters over that within. It needs complete rows under a norm, and some
-    /// variance within.
+    /// The variance between clusters over that within. It needs complete rows under a norm, and
+    /// some variance within.
     pub calinski_harabasz: Option<f64>,
     /// The height of the lowest merge that the cut undoes.
     pub height: f64,

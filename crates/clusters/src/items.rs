@@ -116,7 +116,8 @@ impl Items {
     /// The weighted mean of some items.
     pub(crate) fn mean(&self, members: &[usize]) -> Vec<f64> {
         let total: f64 = members.iter().map(|&item| self.weight(item)).sum();
-        // Summed about a member, so that a large offset costs no digits and equal rows keep their value.
+        // Summed about a member, so that a large offset costs no digits and equal rows keep their
+        // value.
         let origin = self.points.row(members[0]);
         let mut mean = vec![0.0; origin.len()];
         for &item in members {
@@ -135,8 +136,9 @@ impl Items {
         move |a, b| a.iter().zip(b).map(|(a, b)| (a * shrink - b * shrink).powi(2)).sum()
     }
 
-    /// A number in [0, 1) for each item that looks random, but depends only on its values and on how
-    /// many identical items precede it. Samples drawn by it are the same for any order of the rows.
+    /// A number in [0, 1) for each item that looks random, but depends only on its values and on
+    /// how many identical items precede it. Samples drawn by it are the same for any order of the
+    /// rows.
     pub(crate) fn lots(&self) -> Vec<f64> {
         let key = |item| fingerprint(self.points.row(item)) ^ self.weight(item).to_bits();
         let mut keys: Vec<(u64, usize)> = (0..self.len()).map(|item| (key(item), item)).collect();
@@ -177,5 +179,6 @@ pub(crate) fn members(labels: &[i32], groups: usize) -> Vec<Vec<usize>> {
     members
 }
 
-/// Clusters as stretches of the leaf order, from left to right. Leaves between them have no cluster.
+/// Clusters as stretches of the leaf order, from left to right. Leaves between them have no
+/// cluster.
 pub(crate) type Partition = Vec<Range<usize>>;

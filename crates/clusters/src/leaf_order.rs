@@ -2,8 +2,8 @@
 //!
 //! Source: Bar-Joseph, Gifford and Jaakkola 2001, without its pruning, so that the loops vectorise.
 //! Cost: two min-plus products for each merge: O(n^3) time at worst, and 12 n^2 bytes.
-//! Invariant: once a merge is solved, the entry of two leaves on its opposite sides is the length of
-//! the best order of the merge's leaves that starts at one and ends at the other.
+//! Invariant: once a merge is solved, the entry of two leaves on its opposite sides is the length
+//! of the best order of the merge's leaves that starts at one and ends at the other.
 
 use std::ops::Range;
 
@@ -72,7 +72,8 @@ impl Solver<'_> {
         &self.costs[row * self.tree.rows()..][..self.tree.rows()]
     }
 
-    /// The stretches of a node in which an order can start, each with the stretch in which it then ends.
+    /// The stretches of a node in which an order can start, each with the stretch in which it then
+    /// ends.
     fn ends(&self, node: usize) -> impl Iterator<Item = (Range<usize>, Range<usize>)> + use<> {
         let merge = self.tree.merge(node);
         let (left, right) = merge.map_or((node, node), |merge| (merge.left, merge.right));
@@ -102,7 +103,8 @@ impl Solver<'_> {
         let effort = effort(self.tree, near, far) / tasks.len() / 4 + 1;
         work.each(tasks, effort, share, |(task, best)| {
             let first = near_span.start + task * TASK;
-            // The shortest way from each start, through the near side, to each leaf of the far side.
+            // The shortest way from each start, through the near side, to each leaf of the far
+            // side.
             let mut across = vec![f64::INFINITY; best.len()];
             dispatch!(Level::new(), _ => {
                 for (starts, exits) in self.ends(near) {

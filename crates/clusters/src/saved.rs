@@ -8,8 +8,8 @@ use crate::{
 };
 
 impl Clustering {
-    /// A copy with the rule for new rows in place of the leaves' coordinates, and with nothing of the
-    /// columns that were only described.
+    /// A copy with the rule for new rows in place of the leaves' coordinates, and with nothing of
+    /// the columns that were only described.
     pub fn for_new_rows(&self, limits: &Limits) -> Result<Self> {
         let assigner = Some(self.assigner(limits)?);
         let used = self.used_columns();

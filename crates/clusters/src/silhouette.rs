@@ -1,9 +1,9 @@
 //! Mean silhouettes of several cuts of one tree at once.
 //!
-//! Problem: a row's silhouette is (b - a) / max(a, b), where a is its mean distance to the rest of its
-//! cluster and b its least mean distance to another cluster.
-//! Source: Rousseeuw 1987. In leaf order every cluster of every cut is a run of the same few segments,
-//! so one sum of distances for each row and segment serves all the cuts.
+//! Problem: a row's silhouette is (b - a) / max(a, b), where a is its mean distance to the rest of
+//! its cluster and b its least mean distance to another cluster.
+//! Source: Rousseeuw 1987. In leaf order every cluster of every cut is a run of the same few
+//! segments, so one sum of distances for each row and segment serves all the cuts.
 //! Cost: each ordered pair once, in linear memory.
 //! Invariant: a row alone in its cluster, or in none, scores 0.
 

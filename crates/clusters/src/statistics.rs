@@ -1,5 +1,5 @@
-//! Weighted statistics of one column. Missing values are skipped, a whole weight counts as that many
-//! rows, and no result depends on the order of the rows.
+//! Weighted statistics of one column. Missing values are skipped, a whole weight counts as that
+//! many rows, and no result depends on the order of the rows.
 
 use crate::sum::{Sum, unit};
 

@@ -1,7 +1,8 @@
 //! Sums that do not depend on the order of their terms.
 //!
 //! Problem: a mean that moves by one bit when rows are shuffled can break a tie the other way.
-//! Source: fixed-point accumulation. Each term is cut to a multiple of 2^-88 and added as an integer.
+//! Source: fixed-point accumulation. Each term is cut to a multiple of 2^-88 and added as an
+//! integer.
 //! Cost: two conversions and one 128-bit addition a term.
 //! Invariant: terms are below 4 in size, which leaves room for 2^37 of them.
 

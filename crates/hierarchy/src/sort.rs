@@ -31,7 +31,8 @@ pub(crate) fn fingerprint(row: &[f64]) -> u64 {
     row.iter().fold(0, |hash, &value| (hash ^ sort_key(value)).wrapping_mul(ODD).rotate_left(29))
 }
 
-/// The indexes below `count` in the order of `compare`, which must agree with the keys where they differ.
+/// The indexes below `count` in the order of `compare`, which must agree with the keys where they
+/// differ.
 /// Equal items stay in the order of their indexes.
 pub(crate) fn order_by(
     count: usize,

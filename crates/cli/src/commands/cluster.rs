@@ -22,9 +22,10 @@ pub(crate) struct Cluster {
     /// How far apart two clusters are [default: ward for euclidean distances, average for others]
     #[arg(long, value_parser = word::<Linkage>())]
     linkage: Option<Linkage>,
-    /// How far apart two rows are: euclidean, sqeuclidean, cityblock, chebyshev, minkowski:P, cosine, correlation, spearman,
-    /// hamming, jaccard, canberra, braycurtis, mahalanobis, seuclidean, gower (takes text too), or
-    /// precomputed for a table of distances (square, a triangle or one condensed column)
+    /// How far apart two rows are: euclidean, sqeuclidean, cityblock, chebyshev, minkowski:P,
+    /// cosine, correlation, spearman, hamming, jaccard, canberra, braycurtis, mahalanobis,
+    /// seuclidean, gower (takes text too), or precomputed for a table of distances (square, a
+    /// triangle or one condensed column)
     #[arg(long, value_name = "M", default_value_t)]
     metric: Distance,
     /// How each column is scaled [default: zscore for euclidean to minkowski above, else none]

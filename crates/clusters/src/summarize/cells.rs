@@ -71,7 +71,8 @@ impl Plan {
             if column.text {
                 Counted::Text(column.texts.iter().flatten().cloned().collect())
             } else {
-                // The value nearest to 0 is near the bulk of a column with an offset or a long tail.
+                // The value nearest to 0 is near the bulk of a column with an offset or a long
+                // tail.
                 Counted::Numbers(Frame::new(
                     column.extent,
                     column.extent.clamp(0.0),

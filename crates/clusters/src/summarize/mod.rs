@@ -1,12 +1,13 @@
 //! Clustering a table of any size through a summary of its rows.
 //!
-//! Problem: reduce the rows to at most N weighted centres, the same for any blocks, threads or machines.
+//! Problem: reduce the rows to at most N weighted centres, the same for any blocks, threads or
+//! machines.
 //! Source: as in BIRCH (Zhang, Ramakrishnan and Livny 1996), a cell's count and sums stand for its
 //! rows. Here the cells are fixed before they are filled, so the order of the rows cannot matter.
 //! Cost: two passes. The first draws a sample, on which the seeds are placed. The second gives each
 //! row to its nearest seed. Memory is proportional to N times the columns.
-//! Invariant: all that a tally holds is an integer sum, an extreme, or the least of a set, so tallies
-//! merge in any order to the same bits.
+//! Invariant: all that a tally holds is an integer sum, an extreme, or the least of a set, so
+//! tallies merge in any order to the same bits.
 
 mod cells;
 mod finish;
@@ -24,8 +25,8 @@ use survey::Survey;
 
 /// The state of a summarized fit between its passes over the rows.
 ///
-/// For each pass, [`Request::add`] every block of rows once to some [`Tally`], merge the tallies, and
-/// [`advance`](Self::advance).
+/// For each pass, [`Request::add`] every block of rows once to some [`Tally`], merge the tallies,
+/// and [`advance`](Self::advance).
 #[derive(Debug)]
 pub struct Summarizer {
     options: Options,
@@ -63,8 +64,9 @@ pub struct Tally {
 impl Summarizer {
     /// Starts a fit with `options.summarize` centres.
     ///
-    /// `numbered` says that each block will know its [`Data::first_row`]. Then clusters are numbered by
-    /// first appearance and rows are named; otherwise the numbers follow the centres' values.
+    /// `numbered` says that each block will know its [`Data::first_row`]. Then clusters are
+    /// numbered by first appearance and rows are named; otherwise the numbers follow the centres'
+    /// values.
     pub fn new(options: &Options, numbered: bool) -> Result<Self> {
         let settings = options.settings()?;
         let unset = Error::OutOfRange { option: "summarize", value: "not given".into(), least: 2 };

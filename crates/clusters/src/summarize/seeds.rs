@@ -1,7 +1,8 @@
 //! Placing the seeds on the sample.
 //!
-//! Source: half are drawn evenly and the rest in rounds, in proportion to their squared distance from
-//! those before (Bahmani et al. 2012), so that outlying groups get a seed. Lloyd's steps follow.
+//! Source: half are drawn evenly and the rest in rounds, in proportion to their squared distance
+//! from those before (Bahmani et al. 2012), so that outlying groups get a seed. Lloyd's steps
+//! follow.
 //! Cost: about ten searches of the sample among the seeds.
 //! Invariant: every draw is a function of the rows' values.
 

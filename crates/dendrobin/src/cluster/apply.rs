@@ -15,13 +15,15 @@ use super::pass::joined;
 use crate::selection::reading_notices;
 use crate::{Error, Noted, Result, Run, Source, Staged};
 
-/// A clustering as it is saved: with the rule for new rows, and without row labels or unused columns.
+/// A clustering as it is saved: with the rule for new rows, and without row labels or unused
+/// columns.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct ClusterModel(Box<Clustered>);
 
 impl ClusterModel {
-    /// Its tree, profiles and pictures. The steps and the heatmap need the table, which is not saved.
+    /// Its tree, profiles and pictures. The steps and the heatmap need the table, which is not
+    /// saved.
     pub fn into_clustered(self) -> Clustered {
         *self.0
     }
@@ -74,8 +76,10 @@ impl Clustered {
         Ok(Noted { value: joined(blocks), notices: prediction.notices() })
     }
 
-    /// Writes every row and column of the table that was clustered, then its cluster, beside `path`.
-    /// For clusters of columns, or of one column of distances, it writes names and clusters instead.
+    /// Writes every row and column of the table that was clustered, then its cluster, beside
+    /// `path`.
+    /// For clusters of columns, or of one column of distances, it writes names and clusters
+    /// instead.
     pub fn write(&self, source: &Source, path: &Path, run: &Run) -> Result<Noted<Staged>> {
         let labels = self.labels();
         let own = |block: Block| Ok(labels[block.first_row..][..block.rows].to_vec());

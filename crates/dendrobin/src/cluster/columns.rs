@@ -8,7 +8,8 @@ use super::ClusterOptions;
 use crate::selection::{left_out, reading_notices};
 use crate::{Result, Run, Selection, Source, Values};
 
-/// A summarized table with more rows than this has no row labels, since they would all be in memory.
+/// A summarized table with more rows than this has no row labels, since they would all be in
+/// memory.
 const MOST_SUMMARIZED_LABELS: usize = 1_000_000;
 
 /// The header of the column that holds each row's cluster.

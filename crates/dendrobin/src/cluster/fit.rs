@@ -51,9 +51,9 @@ pub fn cluster(source: &Source, options: &ClusterOptions, run: &Run) -> Result<C
 
 /// Clusters rows that are held on other machines, which needs `summarize`.
 ///
-/// `columns` is a table of no rows with their columns. `answer` calls [`ClusterPass::over`] on every
-/// part of the rows, exactly once, and merges the results. The result has no label for each row:
-/// [`Clustered::predict`] gives them.
+/// `columns` is a table of no rows with their columns. `answer` calls [`ClusterPass::over`] on
+/// every part of the rows, exactly once, and merges the results. The result has no label for each
+/// row: [`Clustered::predict`] gives them.
 pub fn cluster_remote(
     columns: &Source,
     options: &ClusterOptions,

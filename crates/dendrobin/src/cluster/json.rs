@@ -21,7 +21,8 @@ struct Json<'a> {
 }
 
 impl Clustered {
-    /// The tree, the labels and the profiles, for other programs to read. This is not the model file.
+    /// The tree, the labels and the profiles, for other programs to read. This is not the model
+    /// file.
     pub fn json(&self) -> Value {
         serde_json::to_value(self.json_with(&self.notices())).expect("every key is text")
     }

@@ -69,7 +69,8 @@ impl Clustered {
         }
     }
 
-    /// The tree in Newick format. The path between two tips is as long as the height at which they merge.
+    /// The tree in Newick format. The path between two tips is as long as the height at which they
+    /// merge.
     pub fn newick(&self) -> String {
         let tree = self.tree().to_newick(&self.leaf_names()).expect("each leaf has a name");
         if self.clustering.is_approximate() {

@@ -39,7 +39,8 @@ pub(crate) struct Rows<'a> {
     pub(crate) measure: Measure,
     /// The rows as they came, if a row with gaps cannot be compared with the prepared ones.
     unprepared: Option<Points<'a>>,
-    /// A hash of each row as it came, to order rows that preparing made equal. Empty if nothing was prepared.
+    /// A hash of each row as it came, to order rows that preparing made equal. Empty if nothing was
+    /// prepared.
     pub(crate) fingerprints: Vec<u64>,
     /// The power of two that the prepared rows were divided by, against overflow.
     scale: f64,

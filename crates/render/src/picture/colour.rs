@@ -15,8 +15,8 @@ pub(super) const ORANGE: Colour = Colour(0xe69f00);
 pub(super) const RED: Colour = Colour(0xd55e00);
 pub(super) const SKY: Colour = Colour(0x56b4e9);
 
-/// Okabe and Ito's colours without yellow and black, then indigo and wine from Paul Tol's. No larger
-/// set stays distinct, so these repeat and a number always stands beside a cluster's colour.
+/// Okabe and Ito's colours without yellow and black, then indigo and wine from Paul Tol's. No
+/// larger set stays distinct, so these repeat and a number always stands beside a cluster's colour.
 pub(super) const PALETTE: [Colour; 8] = [
     BLUE,
     ORANGE,

@@ -254,7 +254,8 @@ fn colours(means: &[f64]) -> (Scale, fn(f64) -> Colour) {
     }
 }
 
-/// Cells are strokes one unit thick on a grid of whole numbers, which is the shortest way to write them.
+/// Cells are strokes one unit thick on a grid of whole numbers, which is the shortest way to write
+/// them.
 fn cells_as_paths(
     canvas: &mut Canvas,
     cells: &[Colour],

@@ -39,7 +39,8 @@ impl Clustered {
         document
     }
 
-    /// The answer, the settings, the notices, and every table and picture. The reader can move the cut.
+    /// The answer, the settings, the notices, and every table and picture. The reader can move the
+    /// cut.
     pub fn report(&self) -> Document {
         let clustering = &self.clustering;
         let mut report = Document::new(self.title());

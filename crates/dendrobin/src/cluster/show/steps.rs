@@ -34,8 +34,8 @@ fn cell(value: f64) -> Cell {
 }
 
 impl Clustered {
-    /// The scaled data, the distance matrix, and each merge with its updates. A divisive tree, or one too
-    /// large to follow, lists its decisions instead.
+    /// The scaled data, the distance matrix, and each merge with its updates. A divisive tree, or
+    /// one too large to follow, lists its decisions instead.
     pub fn steps(&self) -> Result<Document> {
         let clustering = &self.clustering;
         let (linkage, items) = (clustering.settings.linkage, &clustering.items);

@@ -13,8 +13,8 @@ const MOST_ACROSS: usize = 8;
 const MOST_IN_CELL: usize = 12;
 
 impl Clustered {
-    /// A row for each cluster: its size, typical row and traits, then each numeric column's mean, median
-    /// and standard deviation, and the share of each common text value.
+    /// A row for each cluster: its size, typical row and traits, then each numeric column's mean,
+    /// median and standard deviation, and the share of each common text value.
     pub fn profile_table(&self) -> Table {
         let clustering = &self.clustering;
         let mut table = self.sizes_table(usize::MAX);

@@ -56,7 +56,8 @@ fn branches(top: &Top, column: impl Fn(&Node) -> usize) -> Vec<[usize; COLUMNS]>
     let mut ends: Vec<(usize, usize)> = (0..cells.len()).map(|row| (row, 0)).collect();
     for (node, left, right) in top.families() {
         let (upper, lower) = (ends[left], ends[right]);
-        // A merge below its child is drawn level with it: characters cannot show a line doubling back.
+        // A merge below its child is drawn level with it: characters cannot show a line doubling
+        // back.
         let x = column(&top.nodes[node]).max(upper.1).max(lower.1);
         for (row, start) in [upper, lower] {
             for step in start..x {
