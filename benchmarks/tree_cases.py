@@ -109,6 +109,8 @@ def alone(method, rows, count):
 
 
 CASES = [
+    versus("linkage_vector", "ward", 30, 4, 1),
+    versus("linkage_vector", "centroid", 30, 4, 1),
     versus("linkage_vector", "ward", 50, 4, 1),
     versus("linkage_vector", "ward", 150, 4, 1),
     versus("linkage", "average", 150, 4, 1),
