@@ -87,7 +87,11 @@ pub(crate) fn check_outputs(inputs: &[&Path], outputs: &[&Option<PathBuf>]) -> R
                 .metadata()
                 .map_err(|cause| table::Error::Write { path: output.into(), cause })?;
         }
-        let role = if inputs.iter().any(|input| same(input, output)) {
+        // Each file in a folder of parts is an input too.
+        let folder = output.canonicalize().ok().and_then(|file| Some(file.parent()?.to_owned()));
+        let is_read =
+            |input: &&Path| same(input, output) || folder.iter().any(|folder| same(input, folder));
+        let role = if inputs.iter().any(is_read) {
             "an input"
         } else if outputs[..i].iter().any(|other| same(other, output)) {
             "another output"

@@ -52,3 +52,14 @@ fn an_output_that_cannot_be_written_is_refused_before_the_input_is_read() {
     scratch.refuses("cluster absent.csv --output out.doc", 2, "end its name in .csv");
     scratch.refuses("cluster absent.csv --plot nowhere/a.svg", 1, "cannot write nowhere");
 }
+
+#[test]
+fn no_output_replaces_a_part_of_the_input_folder() {
+    let scratch = Scratch::new();
+    std::fs::create_dir(scratch.0.path().join("parts")).unwrap();
+    scratch.write("parts/a.txt", "x,y\n1,2\n3,5\n");
+    for job in ["bin parts --model", "bin parts --report", "cluster parts --newick"] {
+        scratch.refuses(&format!("{job} parts/a.txt"), 2, "is also an input");
+    }
+    assert_eq!(scratch.read("parts/a.txt"), "x,y\n1,2\n3,5\n");
+}
