@@ -104,6 +104,26 @@ impl<'a> Work<'a> {
     }
 }
 
+/// Gathers steps so short that telling the job of each would slow them.
+#[derive(Default)]
+pub(crate) struct Meter {
+    effort: usize,
+    share: f64,
+}
+
+impl Meter {
+    #[inline]
+    pub(crate) fn add(&mut self, work: &Work, effort: usize, share: f64) -> Result<()> {
+        (self.effort, self.share) = (self.effort + effort, self.share + share);
+        if self.effort < WORTH_SHARING {
+            return Ok(());
+        }
+        let Self { effort, share } = std::mem::take(self);
+        work.advance(share);
+        work.spend(effort)
+    }
+}
+
 /// Makes a vector item by item. Threads share a long one, since touching fresh memory is slow.
 pub(crate) fn vec_of<T: Send>(count: usize, item: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
     if worth_sharing(count * size_of::<T>() / 4) {

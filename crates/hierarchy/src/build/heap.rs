@@ -1,46 +1,81 @@
-//! The driver for centroid and median linkage, where a merge can bring a cluster nearer to a third.
+//! The driver that merges the closest pair first. Centroid and median linkage need it, since there
+//! a merge can bring a cluster nearer to a third.
 //!
-//! Clusters wait in a heap under the value of their last search, and search again only if they
-//! reach the top after their neighbour has merged (Müllner, arXiv 1109.2378). That takes a few
-//! searches a merge.
+//! Clusters wait under the value of their last search, and search again only if they come first
+//! after their neighbour has merged (Müllner, arXiv 1109.2378). That takes a few searches a merge.
 //!
 //! Invariant: of any two clusters, one waits under a value no greater than the value between them.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
-
 use super::Clusters;
-use crate::{Result, search::Near, sort::sort_key, tree::numbering::Link, work::Work};
+use crate::{
+    Result,
+    search::{NONE, Near},
+    sort::sort_key,
+    tree::numbering::Link,
+    work::{Meter, Work},
+};
+
+/// A knockout between the clusters, which unlike a binary heap has no branch to mispredict.
+/// Node i holds the lesser of nodes 2i and 2i + 1, and the second half are the clusters' own.
+struct Tournament(Vec<u128>);
+
+impl Tournament {
+    fn new(nearest: &[Near]) -> Self {
+        let mut nodes = vec![0; 2 * nearest.len()];
+        let own = nodes[nearest.len()..].iter_mut().zip(nearest).zip(0..);
+        own.for_each(|((node, &near), id)| *node = Self::key(id, near));
+        (1..nearest.len()).rev().for_each(|at| nodes[at] = nodes[2 * at].min(nodes[2 * at + 1]));
+        Self(nodes)
+    }
+
+    /// By value, then by id. A cluster without a neighbour comes last.
+    fn key(id: u32, near: Near) -> u128 {
+        let value = if near.id == NONE { u64::MAX } else { sort_key(near.value) };
+        u128::from(value) << 64 | u128::from(id)
+    }
+
+    fn first(&self) -> u32 {
+        self.0[1] as u32
+    }
+
+    fn set(&mut self, id: u32, near: Near) {
+        let (mut at, mut key) = (self.0.len() / 2 + id as usize, Self::key(id, near));
+        while at > 1 {
+            self.0[at] = key;
+            let rival = self.0[at ^ 1];
+            (at, key) = (at / 2, std::hint::select_unpredictable(rival < key, rival, key));
+        }
+        self.0[1] = key;
+    }
+}
 
 pub(super) fn link(clusters: &mut dyn Clusters, count: usize, work: &Work) -> Result<Vec<Link>> {
-    let ids: Vec<u32> = (0..count as u32).collect();
+    // Once these have all searched, each one's place holds the merges made before its last search.
+    let mut searched: Vec<u32> = (0..count as u32).collect();
     let mut nearest = vec![Near::NOTHING; count];
-    clusters.search(&ids, &mut nearest, work, 0.2 * work.remaining())?;
-    let share = work.remaining() / count as f64;
-    // An entry is a value, a cluster and the number of merges made before its search.
-    let entry = |near: Near, id: u32, time: usize| Reverse((sort_key(near.value), id, time as u32));
-    let mut heap: BinaryHeap<_> =
-        nearest.iter().zip(ids).map(|(&near, id)| entry(near, id, 0)).collect();
-    let mut changed = vec![0; count];
+    clusters.search(&searched, &mut nearest, work, 0.2 * work.remaining())?;
+    searched.fill(0);
+    let (share, mut meter) = (work.remaining() / count as f64, Meter::default());
+    let (mut waiting, mut changed) = (Tournament::new(&nearest), vec![0; count]);
     let mut links = Vec::with_capacity(count - 1);
-    while let Some(Reverse((_, mut id, searched))) = heap.pop() {
-        if changed[id as usize] > searched {
-            continue;
-        }
+    loop {
+        let mut id = waiting.first();
         let near = nearest[id as usize];
-        if changed[near.id as usize] <= searched {
+        if changed[near.id as usize] <= searched[id as usize] {
             let mut pair = [Link { a: id.min(near.id), b: id.max(near.id), value: near.value }];
             clusters.merge(&mut pair, work)?;
             let [link] = pair;
             links.push(link);
             if links.len() == count - 1 {
-                break;
+                return Ok(links);
             }
+            meter.add(work, 1000, share)?;
             (changed[link.a as usize], changed[link.b as usize]) = (links.len() as u32, u32::MAX);
-            work.advance(share);
+            waiting.set(link.b, Near::NOTHING);
             id = link.a;
         }
         clusters.search(&[id], &mut nearest, work, 0.0)?;
-        heap.push(entry(nearest[id as usize], id, links.len()));
+        searched[id as usize] = links.len() as u32;
+        waiting.set(id, nearest[id as usize]);
     }
-    Ok(links)
 }

@@ -4,6 +4,7 @@
 mod boruvka;
 mod divisive;
 mod heap;
+mod ledger;
 mod line;
 mod listed;
 mod matrix;
@@ -17,6 +18,7 @@ mod square;
 
 use std::ops::ControlFlow;
 
+use ledger::Ledger;
 use listed::Listed;
 use matrix::Matrix;
 use means::Means;
@@ -99,6 +101,7 @@ fn run(problem: &mut Problem, algorithm: Algorithm, work: &Work) -> Result<Vec<L
         Algorithm::Square => {
             agglomerate(&mut Square::new(problem)?, problem.len(), problem.linkage, work)
         }
+        Algorithm::Ledger => heap::link(&mut Ledger::new(problem, work)?, problem.len(), work),
         Algorithm::Matrix => {
             agglomerate(&mut Matrix::new(problem, work)?, problem.len(), problem.linkage, work)
         }

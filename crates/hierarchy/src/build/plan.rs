@@ -22,6 +22,8 @@ pub enum Algorithm {
     Blocks,
     /// A square matrix, for a few rows.
     Square,
+    /// A row of the square matrix for each merged cluster, for up to a few thousand rows.
+    Ledger,
     /// One condensed matrix, for any distances.
     Matrix,
     /// Short lists of neighbours for the first merges, then a smaller condensed matrix.
@@ -34,8 +36,8 @@ pub enum Algorithm {
     Divisive,
 }
 
-/// Up to this many points, a square matrix stays in the cache and beats all but a kd-tree.
-const FEW_POINTS: usize = 640;
+/// Up to this many points a ledger stays in the cache, and beats a condensed matrix.
+const FEW_POINTS: usize = 1300;
 /// Jobs below this many bytes do not ask how much memory there is: asking could take as long.
 const SURELY_FITS: u64 = 4_000_000;
 
@@ -92,7 +94,7 @@ impl Shape {
             Algorithm::Listed => {
                 matches!(self.linkage, Linkage::Complete | Linkage::Average | Linkage::Weighted)
             }
-            Algorithm::Square | Algorithm::Matrix => true,
+            Algorithm::Square | Algorithm::Ledger | Algorithm::Matrix => true,
             Algorithm::Prim => self.linkage == Linkage::Single,
             Algorithm::Sweeps => self.linkage == Linkage::Single && self.columns == 0,
             Algorithm::Divisive => false,
@@ -103,24 +105,38 @@ impl Shape {
     fn prefers(self, points: usize) -> Algorithm {
         // Rows this wide outweigh their own matrix, which measures each pair just once.
         let wide = points <= 2 * self.columns;
-        // An index that must visit the members pays off later.
-        let most = if self.needs_members() { FEW_POINTS * 7 / 5 } else { FEW_POINTS };
-        let few = points <= most && points * points * self.effort < 2_000_000;
         let indexed = self.is_geometric() && !wide && (self.columns <= 8 || !self.needs_members());
-        let quick_index = indexed && self.columns <= 6 && !self.needs_members()
-            || indexed && self.linkage.can_invert();
+        let (given, inverts) = (self.columns == 0, self.linkage.can_invert());
+        // The rough cost of all pairs, beyond which they are worth sharing between threads.
+        let quick = points * points * self.effort < 2_000_000;
+        let few = if indexed { self.index_pays_from().min(FEW_POINTS) } else { FEW_POINTS };
         match self.linkage {
             Linkage::Divisive => Algorithm::Divisive,
             _ if self.allows(Algorithm::Line) => Algorithm::Line,
-            Linkage::Single if !few && self.columns == 0 => Algorithm::Sweeps,
-            Linkage::Single if few || !indexed && !wide => Algorithm::Prim,
-            _ if few && (points <= FEW_POINTS / 2 || !quick_index) => Algorithm::Square,
+            Linkage::Single if given && points > 2 * FEW_POINTS => Algorithm::Sweeps,
+            Linkage::Single if quick && points <= 640 || !indexed && !wide => Algorithm::Prim,
+            Linkage::Single if indexed => Algorithm::KdTree,
+            _ if quick && points <= if inverts { 64 } else { 200 } => Algorithm::Square,
+            _ if points <= few && (quick || !wide) || given && inverts => Algorithm::Ledger,
             _ if indexed => Algorithm::KdTree,
-            _ if self.allows(Algorithm::Listed) && points > 3000 && self.effort <= 6 => {
+            _ if self.allows(Algorithm::Listed) && self.effort <= 6 && points > 2500 => {
                 Algorithm::Listed
             }
             _ => Algorithm::Matrix,
         }
+    }
+
+    /// The number of points from which an index is faster than a ledger, as measured. One that must
+    /// visit the members pays off later.
+    fn index_pays_from(self) -> usize {
+        let columns = self.columns.min(16);
+        let factor = match self.linkage {
+            Linkage::Complete => 20,
+            _ if self.needs_members() => 10,
+            _ if self.linkage.can_invert() => 5,
+            _ => 4,
+        };
+        factor * columns * (15 + 2 * columns)
     }
 
     /// Whether the divisive method, which measures each pair several times, should store them.
@@ -130,7 +146,8 @@ impl Shape {
 
     /// The number of clusters at which an index gives way to a matrix: 1 if it never does.
     pub(super) fn handover(self, points: usize) -> usize {
-        if !self.needs_members() || self.linkage == Linkage::Complete && self.columns <= 4 {
+        let many = self.columns <= 4 && points > 64 * self.columns.pow(4);
+        if !self.needs_members() || self.linkage == Linkage::Complete && many {
             return 1;
         }
         (5 * self.columns * points.isqrt()).min(points / 3).max(2)
@@ -145,7 +162,8 @@ impl Shape {
             Algorithm::Prim | Algorithm::Sweeps | Algorithm::Divisive => {
                 n * (160.0 + 8.0 * columns)
             }
-            Algorithm::Square => n * (8.0 * n + 400.0 + 8.0 * columns),
+            Algorithm::Ledger if self.columns == 0 => n * (4.0 * n + 160.0),
+            Algorithm::Square | Algorithm::Ledger => n * (8.0 * n + 400.0 + 8.0 * columns),
             Algorithm::Listed => n * (4.0 * n + 700.0 + 8.0 * columns),
             Algorithm::Matrix => n * (4.0 * n + 160.0 + 8.0 * columns),
             Algorithm::KdTree | Algorithm::Blocks => {

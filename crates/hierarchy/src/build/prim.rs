@@ -7,7 +7,12 @@
 use fearless_simd::{Level, dispatch};
 
 use super::Problem;
-use crate::{Result, search::Near, tree::numbering::Link, work::Work};
+use crate::{
+    Result,
+    search::Near,
+    tree::numbering::Link,
+    work::{Meter, Work, worth_sharing},
+};
 
 pub(super) fn link(problem: &Problem, work: &Work) -> Result<Vec<Link>> {
     let count = problem.len();
@@ -15,37 +20,27 @@ pub(super) fn link(problem: &Problem, work: &Work) -> Result<Vec<Link>> {
     let (mut gaps, mut sources) = (vec![f64::MAX; count - 1], vec![0_u32; count - 1]);
     let mut values = vec![0.0; count - 1];
     let mut links = Vec::with_capacity(count - 1);
-    let mut newest = 0;
+    let (mut newest, mut meter, simd) = (0, Meter::default(), Level::new());
     for left in (1..count).rev() {
-        let effort = left * problem.effort();
-        let stretch = if crate::work::worth_sharing(effort) {
-            left.div_ceil(8).next_multiple_of(16)
-        } else {
-            left
+        let relax = |first: usize, values: &mut [f64], gaps: &mut [f64], sources: &mut [u32]| {
+            outside.fill(&[newest], first..first + values.len(), &mut [values])?;
+            dispatch!(simd, _ => for ((&value, gap), source) in values.iter().zip(gaps).zip(sources) {
+                (*gap, *source) = if value < *gap { (value, newest) } else { (*gap, *source) };
+            });
+            Ok(())
         };
-        let tasks = values[..left]
-            .chunks_mut(stretch)
-            .zip(gaps.chunks_mut(stretch))
-            .zip(sources.chunks_mut(stretch));
-        let share = 2.0 * left as f64 / (count * count) as f64;
-        work.try_each(
-            tasks.enumerate(),
-            stretch * problem.effort(),
-            share,
-            |(at, ((values, gaps), sources))| {
-                outside.fill(
-                    &[newest],
-                    at * stretch..at * stretch + values.len(),
-                    &mut [values],
-                )?;
-                dispatch!(Level::new(), _ => for ((&value, gap), source) in
-                    values.iter().zip(gaps).zip(sources)
-                {
-                    (*gap, *source) = if value < *gap { (value, newest) } else { (*gap, *source) };
-                });
-                Ok(())
-            },
-        )?;
+        let effort = left * problem.effort();
+        if worth_sharing(effort) {
+            let stretch = left.div_ceil(8).next_multiple_of(16);
+            let parts = values[..left].chunks_mut(stretch).zip(gaps.chunks_mut(stretch));
+            let tasks = parts.zip(sources.chunks_mut(stretch)).enumerate();
+            work.try_each(tasks, 0, 0.0, |(at, ((values, gaps), sources))| {
+                relax(at * stretch, values, gaps, sources)
+            })?;
+        } else {
+            relax(0, &mut values[..left], &mut gaps, &mut sources)?;
+        }
+        meter.add(work, effort, 2.0 * left as f64 / (count * count) as f64)?;
         let at = Near::least(&gaps).id as usize;
         newest = outside.swap_remove(at);
         links.push(Link { a: sources.swap_remove(at), b: newest, value: gaps.swap_remove(at) });

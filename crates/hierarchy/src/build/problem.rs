@@ -155,6 +155,11 @@ impl<'a> Problem<'a> {
         if let Values::Given(given, _) = &self.values { Some(given) } else { None }
     }
 
+    /// If given distances are squared into working values, what they are multiplied by first.
+    pub(super) fn squaring(&self) -> Option<f64> {
+        self.rooted.then_some(self.unit.recip())
+    }
+
     /// Whether the value between two points is their squared Euclidean distance.
     pub(super) fn is_squared(&self) -> bool {
         matches!(self.values, Values::Points(_, Kernel { formula: Formula::Squared, .. }))
@@ -225,7 +230,7 @@ impl<'a> Problem<'a> {
 
     /// Numbers an algorithm's links, after sorting them by value unless they are `in_order`.
     pub(super) fn into_tree(self, mut links: Vec<Link>, in_order: bool) -> Result<Tree> {
-        if !in_order {
+        if !in_order && !links.is_sorted_by(|a, b| a.value <= b.value) {
             let order = order_by(
                 links.len(),
                 |at| links[at].value,

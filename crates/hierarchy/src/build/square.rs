@@ -102,7 +102,7 @@ impl Clusters for Square {
             let [rows, _, penalties] = parts(&mut self.lanes, self.count);
             for &id in ids {
                 let row = &rows[id as usize * penalties.len()..][..penalties.len()];
-                nearest[id as usize] = Near::least_sum(simd, row, Some(penalties));
+                nearest[id as usize] = Near::least_marked(simd, row, Some((penalties, 0.0)));
             }
         });
         Ok(())

@@ -43,30 +43,47 @@ impl Near {
 
     /// The first of the least finite values, with its position as the id.
     pub(crate) fn least(values: &[f64]) -> Self {
-        dispatch!(Level::new(), simd => Self::least_sum(simd, values, None))
+        dispatch!(Level::new(), simd => Self::least_marked(simd, values, None))
     }
 
-    /// The same, after adding `penalties`, whose infinite entries rule values out.
+    /// The same, among the values whose mark is at most a limit.
     #[inline(always)]
-    pub(crate) fn least_sum<S: Simd>(simd: S, values: &[f64], penalties: Option<&[f64]>) -> Self {
-        let (chunks, rest) = values.as_chunks::<8>();
-        let mut best = Self::NOTHING;
-        let (mut least, mut places) = (f64x8::splat(simd, f64::INFINITY), f64x8::splat(simd, 0.0));
-        let mut place = f64x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
-        for (i, chunk) in chunks.iter().enumerate() {
-            let mut chunk = f64x8::load_array_ref(simd, chunk);
-            if let Some(penalties) = penalties {
-                chunk += f64x8::from_slice(simd, &penalties[8 * i..][..8]);
+    pub(crate) fn least_marked<S: Simd>(
+        simd: S,
+        values: &[f64],
+        marks: Option<(&[f64], f64)>,
+    ) -> Self {
+        let (limit, marks) = (marks.map(|(_, limit)| limit), marks.map_or(values, |marks| marks.0));
+        let (marks, mut best) = (&marks[..values.len()], Self::NOTHING);
+        let (Some(last), Some(last_marks)) = (values.last_chunk(), marks.last_chunk()) else {
+            for ((&value, &mark), id) in values.iter().zip(marks).zip(0..) {
+                if limit.is_none_or(|limit| mark <= limit) {
+                    best.offer(value, id);
+                }
             }
-            let lower = chunk.simd_lt(least);
-            (least, places) = (lower.select(chunk, least), lower.select(place, places));
+            return best;
+        };
+        let far = f64x8::splat(simd, f64::INFINITY);
+        let lanes = f64x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
+        let (mut least, mut places, mut place) = (far, far, lanes);
+        macro_rules! take {
+            ($values:expr, $marks:expr, $place:expr) => {
+                let mut chunk = f64x8::load_array_ref(simd, $values);
+                if let Some(limit) = limit {
+                    chunk = f64x8::load_array_ref(simd, $marks).simd_le(limit).select(chunk, far);
+                }
+                let lower = chunk.simd_lt(least);
+                (least, places) = (lower.select(chunk, least), lower.select($place, places));
+            };
+        }
+        for (values, marks) in values.as_chunks().0.iter().zip(marks.as_chunks().0) {
+            take!(values, marks, place);
             place += 8.0;
         }
+        // The last eight may overlap the others, which changes nothing.
+        take!(last, last_marks, lanes + (values.len() - 8) as f64);
         let value = least.reduce_min();
-        best.offer(value, least.simd_eq(value).select(places, place).reduce_min() as u32);
-        for (i, value) in (8 * chunks.len()..).zip(rest) {
-            best.offer(value + penalties.map_or(0.0, |penalties| penalties[i]), i as u32);
-        }
+        best.offer(value, least.simd_eq(value).select(places, far).reduce_min() as u32);
         best
     }
 }

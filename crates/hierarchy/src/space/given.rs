@@ -2,6 +2,8 @@
 
 use std::{borrow::Cow, ops::Range};
 
+use fearless_simd::{Level, dispatch};
+
 use crate::{Error, Result};
 
 /// Checked distances, condensed or square. Only the upper triangle is read.
@@ -51,18 +53,17 @@ impl<'a> Given<'a> {
     }
 
     fn checked(mut self) -> Result<Self> {
-        for first in 0..self.rows {
+        self.largest = if self.square {
+            (0..self.rows).map(|row| largest(self.after(row))).fold(0.0, f64::max)
+        } else {
+            largest(&self.values)
+        };
+        let valid = |x: &f64| (0.0..f64::INFINITY).contains(x);
+        for first in (0..self.rows).take_while(|_| !valid(&self.largest)) {
             let row = self.after(first);
-            // As integers, negative numbers, infinity and NaN all lie above every valid distance.
-            let largest =
-                f64::from_bits(row.iter().fold(0, |most, x| (x + 0.0).to_bits().max(most)));
-            let valid = |x: &f64| (0.0..f64::INFINITY).contains(x);
-            if !valid(&largest)
-                && let Some(at) = row.iter().position(|x| !valid(x))
-            {
+            if let Some(at) = row.iter().position(|x| !valid(x)) {
                 return Err(Error::BadDistance { first, second: first + 1 + at, value: row[at] });
             }
-            self.largest = self.largest.max(largest);
         }
         Ok(self)
     }
@@ -71,15 +72,20 @@ impl<'a> Given<'a> {
         Given { values: Cow::Borrowed(&self.values), ..*self }
     }
 
+    pub(crate) fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// Where [`Self::after`] starts in [`Self::values`].
+    #[inline]
+    pub(crate) fn start(&self, row: usize) -> usize {
+        if self.square { row * self.rows + row + 1 } else { row * (2 * self.rows - row - 1) / 2 }
+    }
+
     /// The distances from `row` to the rows after it.
     #[inline]
     pub(crate) fn after(&self, row: usize) -> &[f64] {
-        let start = if self.square {
-            row * self.rows + row + 1
-        } else {
-            row * (2 * self.rows - row - 1) / 2
-        };
-        &self.values[start..][..self.rows - row - 1]
+        &self.values[self.start(row)..][..self.rows - row - 1]
     }
 
     #[inline]
@@ -98,7 +104,14 @@ impl<'a> Given<'a> {
 
     /// Writes the distances from `row` to each of `others` into `out`.
     pub(crate) fn gather(&self, row: usize, others: &[u32], out: &mut [f64]) {
-        out.iter_mut().zip(others).for_each(|(out, &other)| *out = self.get(row, other as usize));
+        // In either layout the pair i < j stands at i (stride - slope i) / 2 + j - slope.
+        let (stride, slope) = if self.square { (2 * self.rows, 0) } else { (2 * self.rows - 3, 1) };
+        let values = self.values();
+        for (out, other) in out.iter_mut().zip(others.iter().map(|&other| other as usize)) {
+            let (i, j) = (row.min(other), row.max(other));
+            let at = (i * (stride - slope * i) / 2 + j).wrapping_sub(slope);
+            *out = if i == j { 0.0 } else { values[at] };
+        }
     }
 
     pub(super) fn select(&self, rows: &[usize]) -> Given<'static> {
@@ -108,4 +121,18 @@ impl<'a> Given<'a> {
             .flat_map(|(at, &i)| rows[at + 1..].iter().map(move |&j| self.get(i, j)));
         Given { values: pairs.collect(), rows: rows.len(), square: false, largest: self.largest }
     }
+}
+
+/// The largest distance, or infinity if one is negative or NaN.
+fn largest(distances: &[f64]) -> f64 {
+    let larger = |most: f64, x: f64| if x > most { x } else { most };
+    let checked = |x: f64| if x >= 0.0 { x } else { f64::INFINITY };
+    let (chunks, rest) = distances.as_chunks::<16>();
+    let mut parts = [0.0; 16];
+    dispatch!(Level::new(), _ => for chunk in chunks {
+        for i in 0..16 {
+            parts[i] = larger(parts[i], checked(chunk[i]));
+        }
+    });
+    parts.iter().chain(rest).map(|&x| checked(x)).fold(0.0, larger)
 }

@@ -74,9 +74,9 @@ impl Matrix {
 
     /// The nearest of the later slots.
     fn search_row(&self, slot: u32) -> Near {
-        let penalties = Some(&self.penalties[slot as usize + 1..]);
+        let penalties = Some((&self.penalties[slot as usize + 1..], 0.0));
         let near =
-            dispatch!(Level::new(), simd => Near::least_sum(simd, self.row(slot), penalties));
+            dispatch!(Level::new(), simd => Near::least_marked(simd, self.row(slot), penalties));
         Near { id: near.id.saturating_add(slot + 1), ..near }
     }
 
