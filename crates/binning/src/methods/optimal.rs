@@ -8,16 +8,32 @@
 //! Cost: O(m² (k + log m)) time and O(m² k) memory for m prebins and k bins. A test between
 //! neighbours is not an order, and makes the time O(m³ k) at worst.
 
+use std::ops::Range;
+
 use super::Search;
-use crate::{Error, Steps, Trend, counts::Counts, memory::report, steps::Shape};
+use crate::{
+    Error, Steps, Trend, counts::Counts, key::key, locate::vectorised, memory::report, steps::Shape,
+};
 
 const IMPOSSIBLE: f64 = f64::NEG_INFINITY;
+
+/// Scores are handled so many at a time.
+const LANES: usize = 4;
 
 /// A bin that is large enough, and that leaves enough on either side.
 #[derive(Clone, Copy)]
 struct Candidate {
-    start: usize,
-    rate: f64,
+    start: u32,
+    end: u32,
+    gain: f64,
+}
+
+/// A candidate, seen from the boundary at which it starts.
+#[derive(Clone, Copy)]
+struct Follower {
+    place: usize,
+    /// How many of the candidates that end there have a lower rate, and no higher a rate.
+    ranks: [u32; 2],
     gain: f64,
 }
 
@@ -26,10 +42,11 @@ struct Problem<'a> {
     running: Counts,
     critical: Option<f64>,
     most: usize,
-    /// The candidates that end at each boundary, by ascending rate.
-    ending: Vec<Vec<Candidate>>,
-    /// The end of each candidate that starts at a boundary, and its place in `ending`.
-    starting: Vec<Vec<(usize, usize)>>,
+    /// By their end, then by ascending rate.
+    candidates: Vec<Candidate>,
+    /// The place of the first candidate that ends at each boundary or later.
+    firsts: Vec<usize>,
+    starting: Vec<Vec<Follower>>,
 }
 
 /// How a bin's rate must compare with the one before it.
@@ -40,8 +57,8 @@ enum Step {
     Any,
 }
 
-/// For each boundary, each candidate ending there and each number of bins less one, the best score.
-type Scores = Vec<Vec<f64>>;
+/// For each candidate and each number of bins less one, the best score of bins that end with it.
+type Scores = Vec<f64>;
 
 pub(super) fn solve(search: &Search<'_>) -> Result<(Vec<usize>, Steps), Error> {
     let problem = Problem::new(search)?;
@@ -89,54 +106,68 @@ impl<'a> Problem<'a> {
         let least = search.least_weight().clamp(1, below(count));
         let most =
             plan.bins.min(count).min((below(count) / least).try_into().unwrap_or(usize::MAX));
-        let per_candidate =
-            size_of::<Candidate>() + size_of::<(usize, usize)>() + 2 * most * size_of::<f64>();
+        let per_candidate = size_of::<(Candidate, Follower, f64)>() + 2 * 8 * stride(most);
         if (count as u128).pow(2) / 2 * per_candidate as u128 > plan.memory.max(1 << 24).into() {
             return Err(Error::TooManyValues { method: plan.method, bytes: plan.memory });
         }
         let usable = |&at: &usize| {
             at == 0 || at == count || (below(at) >= least && below(count) - below(at) >= least)
         };
-        let (mut ending, mut starting) = (vec![Vec::new(); count + 1], vec![Vec::new(); count + 1]);
-        let mut cell = vec![0; running.width()];
-        for end in (1..=count).filter(usable) {
+        let starts: Vec<usize> = (0..count).filter(usable).collect();
+        let room = starts.len() * (starts.len() + 1) / 2;
+        let (mut candidates, mut rates) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let (mut firsts, mut cell) = (vec![0; 2], vec![0; running.width()]);
+        let (mut found, mut order) = (Vec::new(), Vec::new());
+        for end in 1..=count {
             report(search.progress, 0.0)?;
-            for start in
-                (0..end).filter(usable).take_while(|&start| below(end) - below(start) >= least)
-            {
+            let ending = starts.partition_point(|&start| below(start) + least <= below(end));
+            let ending = &starts[..if usable(&end) { ending } else { 0 }];
+            found.clear();
+            found.extend(ending.iter().map(|&start| {
                 running.between(start..end, &mut cell);
-                ending[end].push(Candidate {
-                    start,
-                    rate: scale.rate(&cell).unwrap_or(0.0),
-                    gain: objective.of(scale, &cell),
-                });
+                (key(scale.rate(&cell).unwrap_or(0.0)), objective.of(scale, &cell))
+            }));
+            order_by_rate(&found, &mut order);
+            for &at in &order {
+                let (start, (rate, gain)) = (ending[at as usize] as u32, found[at as usize]);
+                candidates.push(Candidate { start, end: end as u32, gain });
+                rates.push(rate);
             }
-            ending[end].sort_by(|a, b| a.rate.total_cmp(&b.rate));
-            ending[end]
-                .iter()
-                .enumerate()
-                .for_each(|(place, candidate)| starting[candidate.start].push((end, place)));
+            firsts.push(candidates.len());
         }
-        Ok(Problem { search, running, critical: search.critical(), most, ending, starting })
+        let mut starting = vec![Vec::new(); count];
+        starts.iter().rev().zip(1..).for_each(|(&start, ends)| starting[start].reserve_exact(ends));
+        for (place, &Candidate { start, gain, .. }) in candidates.iter().enumerate() {
+            starting[start as usize].push(Follower { place, ranks: [0; 2], gain });
+        }
+        for (followers, ending) in starting.iter_mut().zip(firsts.windows(2)) {
+            let before = &rates[ending[0]..ending[1]];
+            for follower in followers {
+                let rate = rates[follower.place];
+                let lower = before.partition_point(|&before| before < rate);
+                let tied = before.get(lower) == Some(&rate);
+                let level =
+                    if tied { before.partition_point(|&other| other <= rate) } else { lower };
+                follower.ranks = [lower as u32, level as u32];
+            }
+        }
+        let critical = search.critical();
+        Ok(Problem { search, running, critical, most, candidates, firsts, starting })
     }
 
-    /// The places of the candidates ending at `at` that a bin of this rate may follow.
-    fn predecessors(&self, at: usize, rate: f64, step: Step) -> std::ops::Range<usize> {
-        let candidates = &self.ending[at];
-        match step {
-            Step::Up => 0..candidates.partition_point(|before| before.rate < rate),
-            Step::Down => {
-                candidates.partition_point(|before| before.rate <= rate)..candidates.len()
-            }
-            Step::Any => 0..candidates.len(),
-        }
+    /// The places of the candidates that end at a boundary.
+    #[inline(always)]
+    fn ending(&self, at: usize) -> Range<usize> {
+        self.firsts[at]..self.firsts[at + 1]
     }
 
-    /// Whether the bins `start..at` and `at..end` differ significantly, if they must.
-    fn differ(&self, [start, at, end]: [usize; 3], cells: &mut [Vec<u64>; 2]) -> bool {
+    /// Whether the candidates at two places, one after the other, differ significantly, if they must.
+    fn differ(&self, places: [usize; 2], cells: &mut [Vec<u64>; 2]) -> bool {
         self.critical.is_none_or(|critical| {
-            self.running.between(start..at, &mut cells[0]);
-            self.running.between(at..end, &mut cells[1]);
+            for (place, cell) in places.into_iter().zip(&mut *cells) {
+                let Candidate { start, end, .. } = self.candidates[place];
+                self.running.between(start as usize..end as usize, cell);
+            }
             self.search.chi2(&cells[0], &cells[1]) > critical
         })
     }
@@ -144,44 +175,33 @@ impl<'a> Problem<'a> {
     /// The best scores when every step is `step`, or every step after a first leg with the scores
     /// `earlier`.
     fn scores(&self, step: Step, earlier: Option<&Scores>) -> Result<Scores, Error> {
-        let most = self.most;
-        let blank = || {
-            self.ending.iter().map(|candidates| vec![IMPOSSIBLE; candidates.len() * most]).collect()
-        };
+        let stride = stride(self.most);
+        let blank = || vec![IMPOSSIBLE; self.candidates.len() * stride];
         let mut scores: Scores = earlier.cloned().unwrap_or_else(blank);
         let mut cells = [(); 2].map(|()| vec![0; self.running.width()]);
-        for &(end, place) in &self.starting[0] {
-            scores[end][place * most] = self.ending[end][place].gain;
-        }
-        for at in 1..self.ending.len() - 1 {
-            report(self.search.progress, at as f64 / self.ending.len() as f64)?;
-            let (done, ahead) = scores.split_at_mut(at + 1);
-            let best = self.critical.is_none().then(|| running_best(&done[at], most, step));
-            for &(end, place) in &self.starting[at] {
-                let Candidate { rate, gain, .. } = self.ending[end][place];
-                let own = &mut ahead[end - at - 1][place * most + 1..(place + 1) * most];
-                let allowed = self.predecessors(at, rate, step);
-                if let Some(best) = &best {
-                    if !allowed.is_empty() {
-                        raise(
-                            own,
-                            &best[if step == Step::Down {
-                                allowed.start
-                            } else {
-                                allowed.end - 1
-                            } * most..],
-                            gain,
-                        );
-                    }
-                    continue;
-                }
-                for before in allowed {
-                    let scores = &done[at][before * most..];
+        let mut best = vec![[IMPOSSIBLE; LANES]; self.starting.len() + 1];
+        self.starting[0].iter().for_each(|first| scores[first.place * stride] = first.gain);
+        for (at, followers) in self.starting.iter().enumerate().skip(1) {
+            report(self.search.progress, at as f64 / self.starting.len() as f64)?;
+            let ending = self.ending(at);
+            let (done, ahead) = scores.split_at_mut(ending.end * stride);
+            let done = &done[ending.start * stride..];
+            if self.critical.is_none() {
+                vectorised(
+                    #[inline(always)]
+                    || follow_best(done, followers, (ahead, ending.end), (step, stride), &mut best),
+                );
+                continue;
+            }
+            for follower in followers {
+                let own = &mut ahead[(follower.place - ending.end) * stride..][1..self.most];
+                for before in follower.predecessors(ending.len(), step) {
+                    let (scores, gain) = (&done[before * stride..], follower.gain);
                     let helps = own
                         .iter()
                         .zip(scores)
                         .fold(false, |helps, (own, score)| helps | (score + gain > *own));
-                    if helps && self.differ([self.ending[at][before].start, at, end], &mut cells) {
+                    if helps && self.differ([ending.start + before, follower.place], &mut cells) {
                         raise(own, scores, gain);
                     }
                 }
@@ -193,39 +213,65 @@ impl<'a> Problem<'a> {
     /// The best score of the last leg and the starts of its bins, found by repeating the sums
     /// backwards.
     fn trace(&self, legs: &[(Step, Scores)]) -> (f64, Vec<usize>) {
-        let (most, mut end, mut leg) = (self.most, self.ending.len() - 1, legs.len() - 1);
-        let score = |leg: usize, end: usize, place: usize, cuts: usize| {
-            legs[leg].1[end][place * most + cuts]
-        };
+        let (stride, mut leg) = (stride(self.most), legs.len() - 1);
+        let score = |leg: usize, place: usize, cuts: usize| legs[leg].1[place * stride + cuts];
         let (mut best, mut place, mut cuts) = (IMPOSSIBLE, 0, 0);
-        for state in
-            (0..most).flat_map(|cuts| (0..self.ending[end].len()).map(move |place| (place, cuts)))
-        {
+        let last = self.ending(self.starting.len());
+        for state in (0..self.most).flat_map(|cuts| last.clone().map(move |place| (place, cuts))) {
             // A further cut must gain more than rounding does.
             let margin = if state.1 > cuts { 1e-12 * best.abs() + 1e-18 } else { 0.0 };
-            if score(leg, end, state.0, state.1) > best + margin {
-                (best, place, cuts) = (score(leg, end, state.0, state.1), state.0, state.1);
+            if score(leg, state.0, state.1) > best + margin {
+                (best, place, cuts) = (score(leg, state.0, state.1), state.0, state.1);
             }
         }
         let (mut starts, mut cells) = (Vec::new(), [(); 2].map(|()| vec![0; self.running.width()]));
         for cuts in (1..=cuts).rev() {
-            let (Candidate { start, rate, gain }, own) =
-                (self.ending[end][place], score(leg, end, place, cuts));
-            leg = if own == score(0, end, place, cuts) { 0 } else { leg };
+            let (start, own) = (self.candidates[place].start as usize, score(leg, place, cuts));
+            let (ending, followers) = (self.ending(start), &self.starting[start]);
+            let follower = followers[followers.partition_point(|other| other.place < place)];
+            leg = if own == score(0, place, cuts) { 0 } else { leg };
             let leads_here = |&before: &usize| {
-                score(leg, start, before, cuts - 1) + gain == own
-                    && self.differ([self.ending[start][before].start, start, end], &mut cells)
+                score(leg, before, cuts - 1) + follower.gain == own
+                    && self.differ([before, place], &mut cells)
             };
-            place = self
-                .predecessors(start, rate, legs[leg].0)
+            place = follower
+                .predecessors(ending.len(), legs[leg].0)
+                .map(|before| ending.start + before)
                 .find(leads_here)
                 .expect("each score came from a predecessor");
-            end = start;
             starts.push(start);
         }
         starts.reverse();
         (best, starts)
     }
+}
+
+impl Follower {
+    /// Which of the `count` candidates that end where this one starts it may follow.
+    #[inline(always)]
+    fn predecessors(&self, count: usize, step: Step) -> Range<usize> {
+        match step {
+            Step::Up => 0..self.ranks[0] as usize,
+            Step::Down => self.ranks[1] as usize..count,
+            Step::Any => 0..count,
+        }
+    }
+}
+
+/// The room for one candidate's scores: that of a first bin, then whole lanes.
+fn stride(most: usize) -> usize {
+    1 + (most - 1).next_multiple_of(LANES)
+}
+
+/// The places of rates, which are keys, in ascending order. Whole words sort fastest, so a place
+/// rides in the low bits of its rate, and the second sort seldom has work.
+fn order_by_rate(found: &[(u64, f64)], order: &mut Vec<u64>) {
+    let low = found.len().next_power_of_two() as u64 - 1;
+    order.clear();
+    order.extend(found.iter().zip(0..).map(|(&(rate, _), at)| rate & !low | at));
+    order.sort_unstable();
+    order.iter_mut().for_each(|word| *word &= low);
+    order.sort_by_key(|&at| found[at as usize].0);
 }
 
 #[inline(always)]
@@ -235,17 +281,31 @@ fn raise(own: &mut [f64], before: &[f64], gain: f64) {
         .for_each(|(own, score)| *own = if score + gain > *own { score + gain } else { *own });
 }
 
-/// Each candidate's scores, raised to the best of those with a lower rate, or for a step down a
-/// higher one.
-fn running_best(scores: &[f64], most: usize, step: Step) -> Vec<f64> {
-    let mut best = scores.to_vec();
-    let carry = |from: &mut [f64], to: &mut [f64]| raise(to, from, 0.0);
-    let mut rows = best.chunks_exact_mut(most);
-    let mut take = || if step == Step::Down { rows.next_back() } else { rows.next() };
-    let mut previous = take();
-    while let Some((from, to)) = previous.zip(take()) {
-        carry(from, to);
-        previous = Some(to);
+/// Lets each follower come after the best of its predecessors, whose scores are `done`. `ahead`
+/// holds the scores from the place `first` on. `best[i]` is the best of i predecessors.
+#[inline(always)]
+fn follow_best(
+    done: &[f64],
+    followers: &[Follower],
+    (ahead, first): (&mut [f64], usize),
+    (step, stride): (Step, usize),
+    best: &mut [[f64; LANES]],
+) {
+    let count = done.len() / stride;
+    for lane in (0..stride - 1).step_by(LANES) {
+        let mut running = [IMPOSSIBLE; LANES];
+        for (taken, best) in best[1..=count].iter_mut().enumerate() {
+            let before = if step == Step::Down { count - 1 - taken } else { taken };
+            let scores = &done[before * stride + lane..][..LANES];
+            running =
+                std::array::from_fn(
+                    |i| if scores[i] > running[i] { scores[i] } else { running[i] },
+                );
+            *best = running;
+        }
+        for follower in followers {
+            let own = &mut ahead[(follower.place - first) * stride + lane + 1..][..LANES];
+            raise(own, &best[follower.predecessors(count, step).len()], follower.gain);
+        }
     }
-    best
 }
