@@ -1,7 +1,8 @@
 //! Values to bin indexes.
 
-use std::{collections::HashMap, ops::AddAssign};
+use std::ops::AddAssign;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::{
@@ -220,6 +221,9 @@ impl Bins {
             Code::Number(_) => None,
         });
         let known = self.other_spellings().into_iter().chain(regular).chain(special);
-        known.chain([("", self.missing)]).collect()
+        let room = groups.iter().map(Vec::len).sum();
+        let mut all = HashMap::with_capacity_and_hasher(room, Default::default());
+        all.extend(known.chain([("", self.missing)]));
+        all
     }
 }

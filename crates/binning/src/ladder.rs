@@ -10,7 +10,8 @@ use std::ops::Range;
 use crate::{
     Error,
     counts::{Counts, Layout},
-    decimal, key,
+    decimal::Interval,
+    key,
     steps::Quantile,
     tally::{Outline, Zone, ZonePlan, Zones},
 };
@@ -24,6 +25,9 @@ pub(crate) struct Ladder {
     /// The weight of one row.
     unit: u64,
     infinite: [u64; 2],
+    /// If not, a quantile between two values is the upper one, which parts the rows alike and is
+    /// quicker.
+    pub interpolates: bool,
 }
 
 impl Ladder {
@@ -70,7 +74,7 @@ impl Ladder {
             sum
         }));
         below[low.len()] += infinite[1];
-        Ladder { low, high, below, unit, infinite }
+        Ladder { low, high, below, unit, infinite, interpolates: true }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -137,11 +141,15 @@ impl Ladder {
             used.push(rung);
             self.value(rung)
         });
-        // Whole weights leave a whole number of parts. Others are rounded to finer ones.
-        let fine = if self.unit == 1 { whole } else { whole << (23 - whole.ilog2()) };
-        let parts = (rest * fine as u128 / step) as usize;
-        let value =
-            if lower == upper { lower } else { decimal::between(lower, upper, parts, fine) };
+        let value = if lower == upper {
+            lower
+        } else if self.interpolates {
+            // Whole weights leave a whole number of parts. Others are rounded to finer ones.
+            let fine = if self.unit == 1 { whole } else { whole << (23 - whole.ilog2()) };
+            Interval::new(lower, upper).at((rest * fine as u128 / step) as usize, fine)
+        } else {
+            upper
+        };
         Quantile { rank: scaled as f64 / step as f64, lower, upper, value }
     }
 

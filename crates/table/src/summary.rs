@@ -9,9 +9,7 @@ use crate::reader::Form;
 use crate::spelling::date;
 use crate::spelling::number::EXACT;
 use crate::values::spell;
-use crate::{
-    Block, Error, Format, Kind, MISSING, MISSING_DATE, Progress, Result, Source, Values, names,
-};
+use crate::{Block, Error, Format, Kind, MISSING_DATE, Progress, Result, Source, Values, names};
 
 /// What `inspect` shows of a column.
 #[derive(Debug)]
@@ -93,11 +91,12 @@ impl Tally {
                 over(days.iter().copied().filter(|&day| day != MISSING_DATE), Extent::Dates)
             }
             Values::Text { codes, names } => {
-                let cells = codes
-                    .iter()
-                    .filter(|&&code| code != MISSING)
-                    .map(|&code| &names[code as usize]);
-                over(cells, |low, high| Extent::Text(low.clone(), high.clone()))
+                let mut uses = vec![0; names.len() + 1];
+                codes.iter().for_each(|&code| uses[names.len().min(code as usize)] += 1);
+                let used = names.iter().zip(&uses).filter(|(_, uses)| **uses > 0);
+                let extent = |low: &String, high: &String| Extent::Text(low.clone(), high.clone());
+                let count = codes.len() - uses[names.len()];
+                Tally { count, ..over(used.map(|(name, _)| name), extent) }
             }
         }
     }

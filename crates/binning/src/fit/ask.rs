@@ -10,8 +10,9 @@ use crate::{
     tally::{Ask, ZoneKind, ZonePlan},
 };
 
-/// Up to this many rows, one sort is quicker than two passes.
+/// Up to this many rows, or this many for each bin, one sort is quicker than two passes.
 const SMALL_COLUMN: usize = 1500;
+const SMALL_BIN: usize = 40;
 /// The most values that a zone lists on the way to a rank. It bounds the tally that a worker sends.
 const MOST_LISTED: usize = 1 << 16;
 /// A crowded zone is divided into this many cells for each use of it, and into no fewer than
@@ -31,14 +32,14 @@ pub(super) fn formula(plan: &Plan) -> Option<(PrebinMethod, usize)> {
 
 pub(super) fn first_ask(job: &Job) -> Ask {
     let specials = special_numbers(&job.special);
-    let small = job.driver.rows.is_some_and(|rows| rows <= SMALL_COLUMN);
+    let small = |bins: usize| (SMALL_BIN * bins).min(most_cells(job)).max(SMALL_COLUMN);
     let cuts = match job.plan().map(formula) {
         Some(Some((PrebinMethod::EqualWidth, _))) if job.driver.indexes_only => {
             return Ask::Outline { specials, bits: None };
         }
-        Some(Some((_, bins))) if !small => bins,
+        Some(Some((_, bins))) if job.driver.rows.is_none_or(|rows| rows > small(bins)) => bins,
         Some(formula) => {
-            let most = if formula.is_some() { SMALL_COLUMN } else { most_cells(job) };
+            let most = formula.map_or_else(|| most_cells(job), |(_, bins)| small(bins));
             return Ask::Zones(ZonePlan {
                 specials,
                 edges: Vec::new(),

@@ -91,6 +91,7 @@ impl Known {
         progress: Progress<'_>,
     ) -> Result<State, Error> {
         let mut rungs = Vec::new();
+        self.ladder.iter_mut().for_each(|ladder| ladder.interpolates = !job.driver.indexes_only);
         let placement = job.plan().and_then(|plan| match (formula(plan)?, &self.ladder) {
             ((PrebinMethod::EqualFrequency, bins), Some(ladder)) => {
                 Some(frequency::place(ladder, &job.scale, bins, plan.closed, &mut rungs))

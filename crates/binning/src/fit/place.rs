@@ -116,7 +116,7 @@ fn by_kmeans(
     let centres = means(&first_cells);
     let midway = |(pair, &start): (&[f64], &usize)| {
         let allowed = decimal::separating(cells.max(start - 1), cells.min(start), plan.closed);
-        decimal::between(pair[0], pair[1], 1, 2).clamp(*allowed.start(), *allowed.end())
+        decimal::midway(pair[0], pair[1]).clamp(*allowed.start(), *allowed.end())
     };
     let cuts: Vec<f64> = centres.windows(2).zip(&first_cells).map(midway).collect();
     let steps = plan.steps.then(|| {

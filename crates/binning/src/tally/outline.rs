@@ -5,6 +5,7 @@
 //! binade, or finer if the whole range is narrow. Pages of cells are made as values reach them.
 //! Cost: O(rows).
 
+use fearless_simd::{Level, dispatch, f64x8, prelude::*, u64x8};
 use serde::{Deserialize, Serialize};
 
 use super::Grid;
@@ -32,23 +33,22 @@ impl Outline {
         let mut outline =
             Outline { bits, marks: Marks::NONE, infinite: [0; 2], grid: Grid::new(0, 1, 0) };
         let mut pages: Option<Pages> = None;
-        let mut buffer = [0; CHUNK];
+        let mut buffer = [0.0; CHUNK];
         for (chunk, values) in values.chunks(CHUNK).enumerate() {
             let weights =
                 weights.get(chunk * CHUNK..chunk * CHUNK + values.len()).unwrap_or_default();
-            let keys = &mut buffer[..values.len()];
-            let any = outline.read(values, weights, specials, keys);
+            let counted = &mut buffer[..values.len().next_multiple_of(BATCH)];
+            let any = outline.read(values, weights, specials, counted);
             let Some(bits) = bits.filter(|_| any) else { continue };
             let shift = outline.shift();
             if let Some(outgrown) = pages.take_if(|pages| pages.shift != shift) {
                 outline.grid.merge(outgrown.into_grid(), shift);
             }
             let pages = pages.get_or_insert_with(|| Pages::new(shift, bits));
-            // A row that does not count has the key 0, which goes to a page of its own.
             if weights.is_empty() {
-                pages.add(keys, |_| 1)
+                pages.add(counted, |_| 1)
             } else {
-                pages.add(keys, |row| weights.get(row).copied().unwrap_or(0))
+                pages.add(counted, |row| weights.get(row).copied().unwrap_or(0))
             }
         }
         if let Some(pages) = pages {
@@ -57,37 +57,30 @@ impl Outline {
         outline
     }
 
-    /// Writes each row's key, or 0 if it is not finite, regular and weighted. Returns whether any
-    /// counts.
+    /// Copies the values that are finite, regular and weighted, with NaN for the others. Returns
+    /// whether any counts.
     fn read(
         &mut self,
         values: &[f64],
         weights: &[u64],
         specials: &[f64],
-        keys: &mut [u64],
+        counted: &mut [f64],
     ) -> bool {
-        let (marks, any_infinite) = vectorised(
-            #[inline(always)]
-            || {
-                let mut any_infinite = false;
-                for (slot, &value) in keys.iter_mut().zip(values) {
-                    *slot = if value.abs() < f64::INFINITY { key(value) } else { 0 };
-                    any_infinite |= value.abs() == f64::INFINITY;
-                }
-                for &special in specials {
-                    keys.iter_mut().zip(values).for_each(|(slot, &value)| {
-                        *slot = if value == special { 0 } else { *slot }
-                    });
-                }
-                keys.iter_mut()
-                    .zip(weights)
-                    .for_each(|(slot, &weight)| *slot = if weight == 0 { 0 } else { *slot });
-                (
-                    keys.iter().fold(Marks::NONE, |marks, &key| marks.with(Marks::of(key))),
-                    any_infinite,
-                )
-            },
-        );
+        let (marks, any_infinite) = dispatch!(Level::new(), simd => {
+            let mut any_infinite = false;
+            counted[values.len()..].fill(f64::NAN);
+            for (slot, &value) in counted.iter_mut().zip(values) {
+                *slot = if value.abs() < f64::INFINITY { value } else { f64::NAN };
+                any_infinite |= value.abs() == f64::INFINITY;
+            }
+            for &special in specials {
+                counted.iter_mut().for_each(|x| *x = if *x == special { f64::NAN } else { *x });
+            }
+            for (slot, &weight) in counted.iter_mut().zip(weights) {
+                *slot = if weight == 0 { f64::NAN } else { *slot };
+            }
+            (Marks::of(simd, counted), any_infinite)
+        });
         self.marks = self.marks.with(marks);
         if any_infinite {
             for (row, value) in values.iter().enumerate().filter(|(_, value)| value.is_infinite()) {
@@ -134,7 +127,7 @@ impl Outline {
     }
 }
 
-/// Extremes of the keys, in forms that the key 0 of a row that does not count leaves unchanged.
+/// Extremes of the keys.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Marks {
     before_least: u64,
@@ -149,14 +142,30 @@ impl Marks {
     const NONE: Marks =
         Marks { before_least: u64::MAX, greatest: 0, set_bits: 0, after_zero: u64::MAX };
 
+    /// Of whole batches of values, passing over NaN. Vectors compare doubles faster than keys.
     #[inline(always)]
-    fn of(own: u64) -> Self {
-        let set_bits = if own == 0 { 0 } else { value(own).to_bits() };
+    fn of<S: Simd>(simd: S, values: &[f64]) -> Self {
+        let [mut least, mut positive, mut greatest, mut bits] =
+            [f64::INFINITY, f64::INFINITY, f64::NEG_INFINITY, 0.0].map(|x| f64x8::splat(simd, x));
+        let (far, zero) = (least, bits);
+        for batch in values.as_chunks::<BATCH>().0 {
+            let x = f64x8::load_array_ref(simd, batch);
+            least = x.simd_lt(least).select(x, least);
+            greatest = x.simd_gt(greatest).select(x, greatest);
+            positive = positive.min(x.simd_gt(zero).select(x, far));
+            let [old, new]: [u64x8<S>; 2] =
+                [bits.bitcast(), x.simd_eq(x).select(x, zero).bitcast()];
+            bits = (old | new).bitcast();
+        }
+        let (least, positive) = (least.reduce_min(), positive.reduce_min());
+        if least == f64::INFINITY {
+            return Marks::NONE;
+        }
         Marks {
-            before_least: own.wrapping_sub(1),
-            greatest: own,
-            set_bits,
-            after_zero: own.wrapping_sub(key(0.0) + 1),
+            before_least: key(least) - 1,
+            greatest: key(greatest.reduce_max()),
+            set_bits: bits.as_slice().iter().fold(0, |all, bits| all | bits.to_bits()),
+            after_zero: key(positive) - key(0.0) - 1,
         }
     }
 
@@ -174,7 +183,7 @@ impl Marks {
 /// A dense histogram of which only the pages in use exist.
 struct Pages {
     shift: u32,
-    /// Where each page's cells start, or 0 before it exists. The last entry is for the key 0. Page
+    /// Where each page's cells start, or 0 before it exists. The last entry is for NaN. Page
     /// numbers wrap around the others, which never confuses two: a narrow range spans fewer pages
     /// than there are.
     starts: Vec<u32>,
@@ -188,32 +197,35 @@ impl Pages {
         let entries = (BINADES << bits).div_ceil(PAGE);
         let mut starts = vec![0; entries + 1];
         starts[entries] = 1;
-        Pages { shift, starts, pages: Vec::new(), weights: vec![0; 8] }
+        Pages { shift, starts, pages: Vec::new(), weights: vec![0; 1 + PAGE] }
     }
 
     #[inline(always)]
-    fn add(&mut self, keys: &[u64], weight: impl Fn(usize) -> u64) {
+    fn add(&mut self, values: &[f64], weight: impl Fn(usize) -> u64) {
         let (shift, entries) = (self.shift, self.starts.len() - 1);
         let (mut pages, mut cells) = ([entries as u32; CHUNK], [0; CHUNK]);
         vectorised(
             #[inline(always)]
             || {
-                for ((page, cell), &key) in pages.iter_mut().zip(&mut cells).zip(keys) {
-                    let number = (key >> shift) as usize;
-                    *page = if key == 0 { entries } else { (number / PAGE) & (entries - 1) } as u32;
+                for ((page, cell), &value) in pages.iter_mut().zip(&mut cells).zip(values) {
+                    let number = (key(value) >> shift) as usize;
+                    let own = (number / PAGE) & (entries - 1);
+                    *page = if value.is_nan() { entries } else { own } as u32;
                     *cell = (number % PAGE) as u32;
                 }
             },
         );
         // A batch finds all its cells before it writes any, which is twice as fast as row by row.
-        for first in (0..keys.len()).step_by(BATCH) {
+        for first in (0..values.len()).step_by(BATCH) {
             let rows = first..first + BATCH;
             let (pages, cells) = (&pages[rows.clone()], &cells[rows]);
             let mut starts: [u32; BATCH] =
                 std::array::from_fn(|row| self.starts[pages[row] as usize]);
             if starts.iter().fold(false, |any, &start| any | (start == 0)) {
                 starts = std::array::from_fn(|row| {
-                    self.open(pages[row] as usize, || (keys[first + row] >> shift) / PAGE as u64)
+                    self.open(pages[row] as usize, || {
+                        (key(values[first + row]) >> shift) / PAGE as u64
+                    })
                 });
             }
             let places: [(u32, u64); BATCH] =

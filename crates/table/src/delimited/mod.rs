@@ -25,6 +25,7 @@ use crate::reader::{Form, Original, Reader, Storage, Visit};
 use crate::spelling::census::{Position, Problem, Verdict};
 use crate::spelling::plain::shape;
 use crate::spelling::{self, date, number};
+use crate::values::Interner;
 use crate::{Decimal, Error, Kind, MISSING, MISSING_DATE, Place, Result, Values};
 
 pub(crate) struct Delimited {
@@ -149,11 +150,12 @@ impl Delimited {
             Form::As(Kind::Numbers) => {
                 let (mut numbers, shapes) =
                     records.plain(*cell, verdict.decimal, self.dialect.sheet);
-                for row in memchr::memchr_iter(shape::OTHER, &shapes) {
-                    let span = records.span(&records.rows[row], *cell);
-                    numbers[row] =
-                        self.number(records, span, verdict).map_or(f64::NAN, |number| number.value);
-                }
+                let unusual = || memchr::memchr_iter(shape::OTHER, &shapes);
+                let spans = unusual().map(|row| records.span(&records.rows[row], *cell));
+                let values = records.read_once(spans, |_, span| {
+                    self.number(records, span, verdict).map_or(f64::NAN, |number| number.value)
+                });
+                unusual().zip(values).for_each(|(row, value)| numbers[row] = value);
                 numbers.into()
             }
             Form::Lossless => {
@@ -168,11 +170,13 @@ impl Delimited {
                     };
                     lossless.then_some(number.value)
                 };
-                spans.map(|span| value(span).unwrap_or(f64::NAN)).collect::<Vec<_>>().into()
+                records.read_once(spans, |_, span| value(span).unwrap_or(f64::NAN)).into()
             }
             Form::As(Kind::Dates) => {
                 let day = |span| date::read(&records.text(span))?.days[verdict.date_order as usize];
-                Values::Dates(spans.map(|span| day(span).unwrap_or(MISSING_DATE)).collect())
+                Values::Dates(
+                    records.read_once(spans, |_, span| day(span).unwrap_or(MISSING_DATE)).into(),
+                )
             }
             Form::As(Kind::Text) => {
                 let is_missing = if verdict.kind == Kind::Text {
@@ -180,19 +184,24 @@ impl Delimited {
                 } else {
                     spelling::is_missing_value
                 };
-                Values::text(
-                    spans.map(|span| Some(records.text(span)).filter(|cell| !is_missing(cell))),
-                )
+                let mut names = Interner::default();
+                let codes = records.read_once(spans, |_, span| match records.text(span) {
+                    cell if is_missing(&cell) => MISSING,
+                    cell => names.code(&cell),
+                });
+                names.finish(codes)
             }
             Form::Verbatim => {
-                let names: Vec<String> =
-                    spans.map(|span| records.verbatim(span).into_owned()).collect();
-                let codes = names
-                    .iter()
-                    .zip(0..)
-                    .map(|(name, code)| if name.is_empty() { MISSING } else { code })
-                    .collect();
-                Values::Text { codes, names: names.into() }
+                let mut names = Vec::new();
+                let codes = records.read_once(spans, |_, span| {
+                    let name = records.verbatim(span).into_owned();
+                    if name.is_empty() {
+                        return MISSING;
+                    }
+                    names.push(name);
+                    names.len() as u32 - 1
+                });
+                Values::Text { codes: codes.into(), names: names.into() }
             }
         }
     }

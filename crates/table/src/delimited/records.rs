@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
+use foldhash::HashMap;
 
 use crate::spelling::plain;
 use crate::{Decimal, Separator};
@@ -190,6 +191,25 @@ impl Records {
             Cow::Borrowed(cell) => cell.trim_matches(is_padding).into(),
             Cow::Owned(cell) => cell.trim_matches(is_padding).to_owned().into(),
         }
+    }
+
+    /// What `read` makes of each cell, given its place among them. Of cells that are written alike
+    /// it reads only the first, until most have proved to be different.
+    pub(crate) fn read_once<T: Copy>(
+        &self,
+        cells: impl Iterator<Item = Span>,
+        mut read: impl FnMut(usize, Span) -> T,
+    ) -> Vec<T> {
+        const TRIAL: usize = 512;
+        let (mut seen, mut repeats) = (HashMap::default(), true);
+        let each = |(at, span): (usize, Span)| {
+            repeats &= at != TRIAL || 16 * seen.len() < 15 * TRIAL;
+            match repeats {
+                true => *seen.entry(&self.bytes[span.range()]).or_insert_with(|| read(at, span)),
+                false => read(at, span),
+            }
+        };
+        cells.enumerate().map(each).collect()
     }
 
     /// The [`Records::text`] of each cell of a row.

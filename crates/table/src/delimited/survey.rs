@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use super::decode::{self, Text};
 use super::part::{self, Plan};
-use super::records::{Records, Row};
+use super::records::{Records, Row, Span};
 use super::{Delimited, Described, Segment, sniff};
 use crate::cache::Cache;
 use crate::parallel::{self, Meter};
@@ -213,22 +213,33 @@ impl Delimited {
         census: &mut Census,
     ) -> Vec<f64> {
         let sheet = self.dialect.sheet;
-        let (mut numbers, mut shapes) = records.plain(cell, guess, sheet);
+        let (mut numbers, mut shapes) = match census.is_wordy() {
+            true => (vec![f64::NAN; records.rows.len()], vec![shape::OTHER; records.rows.len()]),
+            false => records.plain(cell, guess, sheet),
+        };
+        let mut unusual = Vec::new();
         if shapes.iter().fold(0, |all, shape| all | shape) & !census.shapes != 0 {
-            for ((row, number), found) in records.rows.iter().zip(&mut numbers).zip(&mut shapes) {
+            for (row, found) in shapes.iter_mut().enumerate() {
                 // The first number of each shape goes the long way too, which keeps examples of it.
                 if *found & !census.shapes != 0 {
                     census.shapes |= std::mem::take(found) & !shape::OTHER;
-                    let (span, position) = (records.span(row, cell), (segment, row.line as usize));
-                    *number = census.add(
-                        &records.text(span),
-                        sheet && !records.is_quoted(span),
-                        guess,
-                        position,
-                    );
+                    unusual.push(row);
                 }
             }
         }
+        let mut spellings = Vec::new();
+        let spans = unusual.iter().map(|&row| records.span(&records.rows[row], cell));
+        let codes = records.read_once(spans, |at, span| {
+            spellings.push((span, records.rows[unusual[at]].line as usize, 0));
+            spellings.len() - 1
+        });
+        codes.iter().for_each(|&code| spellings[code].2 += 1);
+        let add = |&(span, line, times): &(Span, usize, usize)| {
+            let native = sheet && !records.is_quoted(span);
+            census.add((&records.text(span), times), native, guess, (segment, line))
+        };
+        let values: Vec<f64> = spellings.iter().map(add).collect();
+        unusual.into_iter().zip(codes).for_each(|(row, code)| numbers[row] = values[code]);
         let count = |mask: u8| {
             shapes.iter().map(|&found| u32::from(found & mask != 0)).sum::<u32>() as usize
         };

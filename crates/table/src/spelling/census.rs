@@ -50,16 +50,21 @@ struct Votes {
 }
 
 impl Votes {
-    fn cast<T: PartialEq>(&mut self, readings: [Option<T>; 2], position: Position, text: &str) {
+    fn cast<T: PartialEq>(
+        &mut self,
+        readings: [Option<T>; 2],
+        position: Position,
+        (text, times): (&str, usize),
+    ) {
         match &readings {
             [Some(one), Some(other)] => {
-                self.both += 1;
+                self.both += times;
                 if one != other {
                     self.ambiguous.note(position, text);
                 }
             }
-            [Some(_), None] => self.only[0] += 1,
-            [None, Some(_)] => self.only[1] += 1,
+            [Some(_), None] => self.only[0] += times,
+            [None, Some(_)] => self.only[1] += times,
             [None, None] => self.stray.note(position, text),
         }
         for (rejected, _) in
@@ -120,20 +125,20 @@ pub(crate) struct Census {
 }
 
 impl Census {
-    /// Counts a cell without padding, and gives its value under the mark `guess`, or NaN. A
-    /// workbook's own numbers are `native`: they have a point whatever its text has.
+    /// Counts a cell without padding so many `times`, and gives its value under the mark `guess`, or
+    /// NaN. A workbook's own numbers are `native`: they have a point whatever its text has.
     pub(crate) fn add(
         &mut self,
-        cell: &str,
+        (cell, times): (&str, usize),
         native: bool,
         guess: Decimal,
         position: Position,
     ) -> f64 {
-        self.written += usize::from(!cell.is_empty());
+        self.written += times * usize::from(!cell.is_empty());
         if is_missing_value(cell) {
             return f64::NAN;
         }
-        self.filled += 1;
+        self.filled += times;
         let is_word =
             !cell.chars().any(char::is_numeric) && !cell.ends_with(['f', 'F', 'y', 'Y', '∞']);
         // Only a date has minuses in these places.
@@ -143,7 +148,11 @@ impl Census {
             (false, true) => [number::read(cell, Decimal::Point); 2],
             (false, false) => number::read_both(cell),
         };
-        self.numbers.cast(numbers.map(|number| number.map(|number| number.value)), position, cell);
+        self.numbers.cast(
+            numbers.map(|number| number.map(|number| number.value)),
+            position,
+            (cell, times),
+        );
         for number in numbers.iter().flatten() {
             self.fractional |= !number.whole;
             self.code_like |= number.code_like;
@@ -152,7 +161,7 @@ impl Census {
             }
         }
         let dated = if is_word || numbers != [None; 2] { None } else { date::read(cell) };
-        self.dates.cast(dated.map_or([None; 2], |dated| dated.days), position, cell);
+        self.dates.cast(dated.map_or([None; 2], |dated| dated.days), position, (cell, times));
         if let Some(dated) = dated {
             self.timed |= dated.timed;
             self.irregular_dates |= dated.month_only || (dated.timed && !is_plain_timestamp(cell));
