@@ -40,9 +40,9 @@ mod number;
 mod picture;
 mod wrap;
 
-pub use document::{Block, Cell, Document, Table};
+pub use document::{Block, Cell, Document, Table, present};
 pub use markup::harmless;
-pub use number::{Digits, count, number, percent};
+pub use number::{Digits, count, counted, number, percent, some_of};
 pub use picture::{
     Bin, BinChart, BinTarget, Dendrogram, Distribution, Drift, DriftShares, Evidence, Heatmap,
     HeatmapSide, Merge, MovableCut, PSI_LIMITS, Period, Picture, Profile, Profiles, Series,

@@ -68,6 +68,20 @@ pub fn count(value: u64) -> String {
     }
 }
 
+/// Writes a count and its noun: `1 row`, `1,200 rows`.
+pub fn counted(things: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(things), if things == 1 { "" } else { "s" })
+}
+
+/// Lists the first `most` things, and says how many more there are.
+pub fn some_of(mut things: impl Iterator<Item = String>, most: usize) -> String {
+    let shown = things.by_ref().take(most).collect::<Vec<_>>().join(", ");
+    match things.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
 /// Writes a share of 1 as a percentage: `12.5%`. Only none reads as 0.0%, and only all as 100.0%.
 pub fn percent(share: f64) -> String {
     if share > 0.0 && share < 0.0005 {

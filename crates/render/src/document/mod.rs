@@ -47,6 +47,13 @@ fn strings(items: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
     items.into_iter().map(Into::into).collect()
 }
 
+/// The settings that have a value, for [`Document::settings`].
+pub fn present<Name>(
+    settings: impl IntoIterator<Item = (Name, Option<String>)>,
+) -> impl Iterator<Item = (Name, String)> {
+    settings.into_iter().filter_map(|(name, value)| Some((name, value?)))
+}
+
 impl Document {
     /// A document with no blocks yet.
     pub fn new(title: impl Into<String>) -> Self {

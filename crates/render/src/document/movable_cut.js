@@ -6,6 +6,8 @@
 (() => {
   const UNDONE = -2;
   const UNASSIGNED = -1;
+  // Sizes can be sums of fractional weights. The engine allows them the same slack.
+  const ROUNDING = 1e-6;
 
   function cutInto(tree, pieces) {
     const tips = tree.sizes.length;
@@ -20,7 +22,7 @@
       nodes.push({ size: a.size + b.size, first: Math.min(a.first, b.first), from: a.from, to: b.to });
     }
     const groups = [...tops].map((top) => nodes[top]).sort((a, b) => a.first - b.first);
-    const clusters = groups.filter((group) => group.size >= tree.minSize);
+    const clusters = groups.filter((group) => group.size >= tree.minSize - ROUNDING);
     const ofTip = new Array(tips).fill(UNASSIGNED);
     clusters.forEach((cluster, number) => ofTip.fill(number, cluster.from, cluster.to + 1));
     return { clusters, ofNode: (node) => (node < nodes.length ? ofTip[nodes[node].from] : UNDONE) };
@@ -48,7 +50,7 @@
     const total = sum(tree.sizes);
     const rows = clusters.map(({ size }, number) => [number, size]);
     const rest = total - sum(clusters.map(({ size }) => size));
-    if (rest > 0) rows.push([UNASSIGNED, rest]);
+    if (rest > ROUNDING) rows.push([UNASSIGNED, rest]);
     body.replaceChildren();
     for (const [number, size] of rows) {
       const row = add(body, "tr", {});

@@ -103,6 +103,18 @@ impl Table {
         self.rows.iter().map(move |row| cell(row, index))
     }
 
+    /// Removes the columns that have nothing but empty cells in the body.
+    pub fn drop_empty_columns(&mut self) {
+        fn keep<T>(items: &mut Vec<T>, filled: &[bool]) {
+            let mut filled = filled.iter();
+            items.retain(|_| filled.next() == Some(&true));
+        }
+        let is_filled = |index| self.column(index).any(|cell| *cell != Cell::Empty);
+        let filled: Vec<bool> = (0..self.columns.len()).map(is_filled).collect();
+        keep(&mut self.columns, &filled);
+        self.rows.iter_mut().chain([&mut self.total]).for_each(|row| keep(row, &filled));
+    }
+
     pub(super) fn styles(&self) -> Vec<ColumnStyle> {
         let style = |index| {
             let mut style = ColumnStyle::default();

@@ -34,7 +34,8 @@ pub(super) fn draw(tree: &Dendrogram, top: &Top, cut: Option<f64>) -> Vec<String
         tree.tip_labels(top).iter().map(|label| harmless(label).into_owned()).collect();
     let label_width = labels.iter().map(|label| label.width()).max().unwrap_or(0);
     let heading = if tree.clusters.is_empty() { "" } else { "  cluster" };
-    let mut lines = vec![format!("{:label_width$}{heading}  {}", "", harmless(tree.axis))];
+    // A label can be longer than the greatest width that `format!` pads to.
+    let mut lines = vec![format!("{}{heading}  {}", " ".repeat(label_width), harmless(tree.axis))];
     for ((label, tip), row) in labels.iter().zip(top.tips()).zip(&cells) {
         let character = |(index, &directions): (usize, &usize)| match directions {
             0 if cut == Some(index) => '┊',
@@ -42,8 +43,8 @@ pub(super) fn draw(tree: &Dendrogram, top: &Top, cut: Option<f64>) -> Vec<String
         };
         let branches: String = row.iter().enumerate().map(character).collect();
         let cluster = tip.cluster.map(|cluster| cluster.to_string()).unwrap_or_default();
-        let room = label_width - label.width() + heading.len();
-        lines.push(format!("{label}{cluster:>room$}  {}", branches.trim_end()));
+        let (gap, room) = (" ".repeat(label_width - label.width()), heading.len());
+        lines.push(format!("{label}{gap}{cluster:>room$}  {}", branches.trim_end()));
     }
     let indent = " ".repeat(label_width + heading.len() + 2);
     lines.extend(axis(&scale).map(|line| format!("{indent}{line}")));

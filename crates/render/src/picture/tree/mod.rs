@@ -9,7 +9,7 @@ pub use movable::MovableCut;
 pub(super) use top::{Summary, Top};
 
 use super::Picture;
-use crate::{Digits, count, number};
+use crate::{Digits, count, counted, number};
 use plot::Plot;
 
 /// A tree with more leaves is drawn with its lower branches collapsed.
@@ -85,7 +85,7 @@ impl<'a> Dendrogram<'a> {
             let label = match self.cut_height {
                 Some(_) => format!("cut at {}", number(height, Digits::default())),
                 None => {
-                    clusters_in_words(self.clusters.iter().max().map_or(0, |last| last + 1) as u64)
+                    counted(self.clusters.iter().max().map_or(0, |last| last + 1) as u64, "cluster")
                 }
             };
             plot.cut(height, &label);
@@ -127,8 +127,4 @@ impl<'a> Dendrogram<'a> {
 
 fn tips_to_draw(leaves: usize, pieces: usize) -> usize {
     if leaves <= MOST_LEAVES { leaves } else { pieces.clamp(FEWEST_TIPS, MOST_TIPS).min(leaves) }
-}
-
-fn clusters_in_words(clusters: u64) -> String {
-    format!("{} cluster{}", count(clusters), if clusters == 1 { "" } else { "s" })
 }

@@ -4,7 +4,8 @@
 use std::fmt::Display;
 
 use super::plot::{Plot, TRUNK};
-use super::{Dendrogram, Top, clusters_in_words, tips_to_draw};
+use super::{Dendrogram, Top, tips_to_draw};
+use crate::counted;
 use crate::markup::Markup;
 use crate::picture::colour::{GREY, PALETTE};
 
@@ -21,6 +22,12 @@ impl Dendrogram<'_> {
     /// Each position undoes the last merges. Pieces of fewer than `min_size` rows get -1, and the
     /// others are numbered in the order of their lowest leaves.
     pub fn movable_cut(&self, min_size: u64) -> MovableCut {
+        self.weighted_cut(min_size, None)
+    }
+
+    /// [`Dendrogram::movable_cut`], in which a piece's size is the sum of its leaves' `weights`, if
+    /// there are any. It panics unless they are one for each leaf.
+    pub fn weighted_cut(&self, min_size: u64, weights: Option<&[f64]>) -> MovableCut {
         let summary = self.summary();
         let top = summary.top(false, |leaves, pieces| tips_to_draw(leaves, pieces + SPARE_TIPS));
         let tips = top.tips().len();
@@ -31,9 +38,11 @@ impl Dendrogram<'_> {
         let cuts = cut_heights(&top);
         plot.cut(
             cuts[pieces - 1],
-            &clusters_in_words(self.clusters.iter().max().map_or(1, |last| last + 1) as u64),
+            &counted(self.clusters.iter().max().map_or(1, |last| last + 1) as u64, "cluster"),
         );
-        let data = data(&plot, &top, &cuts, min_size);
+        let rows: Vec<f64> = top.tips().iter().map(|tip| tip.size as f64).collect();
+        let sizes = weights.map_or(rows.clone(), |weights| summary.sums(weights, tips));
+        let data = data(&plot, &top, &cuts, &sizes, min_size);
 
         let mut out = Markup::default();
         out.open("div", &[("class", &"movable-cut"), ("data-tree", &data)]);
@@ -56,7 +65,7 @@ impl Dendrogram<'_> {
         out.literal("<table><thead><tr><th>cluster</th>").element(
             "th",
             &[("class", &"n")],
-            self.unit,
+            if sizes == rows { self.unit } else { "weight" },
         );
         out.literal(r#"<th class="n">share</th></tr></thead><tbody></tbody></table></div></div>"#);
         MovableCut(out)
@@ -75,10 +84,10 @@ fn array(items: impl Iterator<Item = impl Display>) -> String {
     format!("[{}]", items.map(|item| item.to_string()).collect::<Vec<_>>().join(","))
 }
 
-fn data(plot: &Plot, top: &Top, cuts: &[f64], min_size: u64) -> String {
+fn data(plot: &Plot, top: &Top, cuts: &[f64], sizes: &[f64], min_size: u64) -> String {
     let x = |height: f64| format!("{:.2}", plot.heights.at(height));
     let fields = [
-        ("sizes", array(top.tips().iter().map(|tip| tip.size))),
+        ("sizes", array(sizes.iter())),
         ("firsts", array(top.tips().iter().map(|tip| tip.first))),
         ("merges", array(top.joins.iter().map(|(left, right)| format!("[{left},{right}]")))),
         ("mergeX", array(top.families().map(|(node, ..)| x(top.nodes[node].height)))),
