@@ -12,7 +12,7 @@ const LEAST_SHARE: f64 = 0.0001;
 pub struct Drift {
     /// The population stability index: the sum over the bins.
     pub psi: f64,
-    /// Each bin that either table lists.
+    /// Each bin that either table lists: from index 0 up, then the missing and the unseen.
     pub bins: Vec<DriftBin>,
     /// The table of the new rows.
     pub table: BinTable,

@@ -1,7 +1,7 @@
 //! Changes by hand. Each gives new bins, which a recount turns into a table again.
 
 use crate::{
-    Bins, Code, ColumnKind, Error, MISSING, Rule,
+    Bins, Code, Error, MISSING, Rule,
     bins::{check_labels, sorted_cuts},
 };
 
@@ -105,20 +105,24 @@ impl Bins {
         Ok(Bins { missing: to, ..self.clone() })
     }
 
-    /// Sends a special code to the bin `to`, or with -1 to where missing values go.
+    /// Sends a special code to the bin `to`, or with -1 to where missing values go. Unless a code
+    /// is spelled exactly so, a number stands for each code of its value, such as `00` for 0.
     pub fn join_special(&self, code: &Code, to: i32) -> Result<Bins, Error> {
         let to = if to == MISSING { self.missing } else { to };
         self.check_index(to)?;
-        let code = if self.kind() == ColumnKind::Text {
-            Code::Text(code.to_string())
-        } else {
-            code.clone()
-        };
-        let Some(place) = self.specials.iter().position(|special| special.code == code) else {
-            return Err(Error::Edit(format!("{code} is not one of the column's special codes")));
+        let spelled = code.to_string();
+        let is_exact = self.specials.iter().any(|special| special.code.to_string() == spelled);
+        let is_meant = |own: String| match is_exact {
+            true => own == spelled,
+            false => own.parse::<Code>() == spelled.parse(),
         };
         let mut bins = self.clone();
-        bins.specials[place].index = to;
+        let meant = bins.specials.iter_mut().filter(|special| is_meant(special.code.to_string()));
+        let meant: Vec<_> = meant.collect();
+        if meant.is_empty() {
+            return Err(Error::Edit(format!("{code} is not one of the column's special codes")));
+        }
+        meant.into_iter().for_each(|special| special.index = to);
         bins.redirect(|index| index);
         Ok(bins)
     }

@@ -73,3 +73,4 @@ pub use survey::{Survey, TargetKind};
 pub use table::{Bin, BinKind, BinTable, Histogram};
 pub use tally::{Request, Tally};
 pub use target::{Event, EventReason, Outcome, Outcomes, Target};
+pub use truth::truth;

@@ -24,7 +24,7 @@ pub enum Values<'a> {
     /// Text. The dictionary may differ from block to block.
     Text {
         /// Each row's place in `names`. A code beyond them, such as `u32::MAX`, is missing. So is
-        /// an empty name in a column that is binned, as a saved file could not tell the two apart.
+        /// an empty name, as a saved file could not tell the two apart.
         codes: &'a [u32],
         /// The dictionary.
         names: &'a [String],
@@ -69,7 +69,9 @@ impl Values<'_> {
     pub fn is_missing(&self, row: usize) -> bool {
         match self {
             Values::Numbers(values) => values[row].is_nan(),
-            Values::Text { codes, names } => codes[row] as usize >= names.len(),
+            Values::Text { codes, names } => {
+                names.get(codes[row] as usize).is_none_or(String::is_empty)
+            }
         }
     }
 }

@@ -10,6 +10,11 @@ pub(crate) fn spellings(name: &str) -> &'static [&'static str] {
     SPELLINGS.iter().find(|spellings| spellings[..3].contains(&name)).map_or(&[], |all| all)
 }
 
+/// The boolean that `name` is a word for.
+pub fn truth(name: &str) -> Option<bool> {
+    spellings(name).first().map(|&word| word == "true")
+}
+
 impl Bins {
     /// If the categories are booleans, their other spellings, each with the regular bin that takes
     /// it.
