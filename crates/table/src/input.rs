@@ -14,8 +14,8 @@ pub(crate) fn room(options: &ReadOptions) -> usize {
     options.memory.map_or(usize::MAX, |memory| memory / 8)
 }
 
-/// The file itself, or a folder's parts.
-pub(crate) fn files(path: &Path) -> Result<Vec<PathBuf>> {
+/// The files that opening `path` reads: the file itself, or a folder's parts.
+pub fn files(path: &Path) -> Result<Vec<PathBuf>> {
     if path.is_dir() { parts(path) } else { Ok(vec![path.to_owned()]) }
 }
 

@@ -55,11 +55,12 @@ mod xlsx;
 use std::ops::ControlFlow;
 
 pub use error::{Error, Place, Result};
-pub use names::find_name;
+pub use input::files;
+pub use names::{Case, find_name, unused_names};
 pub use notice::Notice;
 pub use options::{DateOrder, Decimal, Field, Format, Layout, ReadOptions, Separator};
 pub use source::{Block, Source};
-pub use staged::Staged;
+pub use staged::{Staged, is_standard_output};
 pub use summary::{Extent, Summary};
 pub use values::{Column, Kind, MISSING, MISSING_DATE, Table, Values};
 pub use write::{Entries, NewColumn, check_ending};

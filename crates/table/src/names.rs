@@ -35,17 +35,29 @@ pub(crate) fn fields(
     fields
 }
 
-/// Names for new columns that differ, in more than case, from the table's and from each other.
-pub(crate) fn unused<'n>(
-    fields: &[Field],
-    wanted: impl Iterator<Item = &'n str>,
-    notices: &mut Vec<Notice>,
-) -> Vec<String> {
-    let mut taken: HashSet<String> = fields.iter().map(|field| field.name.to_lowercase()).collect();
-    let mut names = Vec::new();
+/// Whether names that differ only in case are different names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Case {
+    /// They are, as in a data frame.
+    Matters,
+    /// They are not, as in a spreadsheet and most databases.
+    Ignored,
+}
+
+/// Names for new columns that differ from those `taken` and from each other. One that would not
+/// gets the ending `_2`, `_3` and so on, and a notice.
+pub fn unused_names(
+    taken: impl IntoIterator<Item = impl AsRef<str>>,
+    wanted: impl IntoIterator<Item = impl AsRef<str>>,
+    case: Case,
+) -> (Vec<String>, Vec<Notice>) {
+    let key = if case == Case::Matters { str::to_owned } else { str::to_lowercase };
+    let mut taken: HashSet<String> = taken.into_iter().map(|name| key(name.as_ref())).collect();
+    let (mut names, mut notices) = (Vec::new(), Vec::new());
     for wanted in wanted {
+        let wanted = wanted.as_ref();
         let (mut name, mut suffix) = (wanted.to_owned(), 1);
-        while !taken.insert(name.to_lowercase()) {
+        while !taken.insert(key(&name)) {
             suffix += 1;
             name = format!("{wanted}_{suffix}");
         }
@@ -54,7 +66,7 @@ pub(crate) fn unused<'n>(
         }
         names.push(name);
     }
-    names
+    (names, notices)
 }
 
 /// The index of the name `given`, or else of the only one that matches it despite case and padding.

@@ -18,7 +18,6 @@ use crate::{Error, Notice, Result};
 #[derive(Debug)]
 #[must_use = "the file is discarded unless it is committed"]
 pub struct Staged {
-    /// The path as it was given.
     path: PathBuf,
     pub(crate) file: File,
     ending: Ending,
@@ -51,6 +50,11 @@ impl Staged {
     pub(crate) fn create(path: &Path) -> Result<Staged> {
         let (file, ending) = begin(path).map_err(Error::writing(path))?;
         Ok(Staged { path: path.to_owned(), file, ending, notices: Vec::new() })
+    }
+
+    /// The path as it was given.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// What the user should know about how the file was written.
@@ -87,8 +91,9 @@ pub(crate) fn is_stream(path: &Path) -> bool {
         || fs::metadata(path).is_ok_and(|about| !about.is_file() && !about.is_dir())
 }
 
-fn is_standard_output(path: &Path) -> bool {
-    path == Path::new("-") || path == Path::new("/dev/stdout")
+/// Whether a file of this name is written to standard output.
+pub fn is_standard_output(path: &Path) -> bool {
+    ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new).contains(&path)
 }
 
 fn begin(path: &Path) -> io::Result<(File, Ending)> {

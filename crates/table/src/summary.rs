@@ -4,6 +4,8 @@
 use std::fmt;
 use std::hash::BuildHasher;
 
+use foldhash::quality::FixedState;
+
 use crate::parallel::{self, Meter};
 use crate::reader::Form;
 use crate::spelling::date;
@@ -159,14 +161,11 @@ impl Source<'_> {
         let allowed = if named { f64::MIN..=f64::MAX } else { 0.0..=self.rows() as f64 };
         let fits = |x: &f64| allowed.contains(x) && x.fract() == 0.0;
 
-        // Each pass sorts the share of the values that the budget has room for.
-        let passes = (self.rows().saturating_mul(64) / self.cache.memory.max(1 << 20)) as u64 + 1;
+        let passes = self.sorting_passes(1);
         let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
         for pass in 0..passes {
-            let is_due = |x: &f64| {
-                passes == 1
-                    || foldhash::fast::FixedState::default().hash_one(*x as i64) % passes == pass
-            };
+            let is_due =
+                |x: &f64| passes == 1 || FixedState::default().hash_one(*x as i64) % passes == pass;
             let gather = |share: &mut Vec<f64>, block: Block| {
                 let (numbers, start) = (block.numbers(0), share.len());
                 if !numbers.iter().all(fits) {
@@ -193,6 +192,68 @@ impl Source<'_> {
                 share.iter().fold((low, high), |(low, high), &x| (low.min(x), high.max(x)));
         }
         Ok(named || high - low == (self.rows() - 1) as f64)
+    }
+
+    /// Those of `columns` that, read as text, have a different value in every row. Values are told
+    /// apart by 128-bit hashes, so their length takes no memory.
+    ///
+    /// The columns share each pass, and most are ruled out by the first segment.
+    pub fn with_distinct_text(
+        &self,
+        mut columns: Vec<usize>,
+        progress: Progress,
+    ) -> Result<Vec<usize>> {
+        let segments = self.segments();
+        columns = self.distinct_in(segments.min(1), &columns, (0, 1), progress)?;
+        let passes = if segments > 1 { self.sorting_passes(columns.len()) } else { 0 };
+        for pass in 0..passes {
+            columns = self.distinct_in(segments, &columns, (pass, passes), progress)?;
+        }
+        Ok(columns)
+    }
+
+    /// The columns with no gap in the first `segments`, and no repeat among the values of a pass.
+    fn distinct_in(
+        &self,
+        segments: usize,
+        columns: &[usize],
+        (pass, passes): (u64, u64),
+        progress: Progress,
+    ) -> Result<Vec<usize>> {
+        if columns.is_empty() {
+            return Ok(Vec::new());
+        }
+        let wanted = self.checked(&Vec::from_iter(columns.iter().map(|&c| (c, Kind::Text))))?;
+        let meter = Meter::new(progress, self.rows());
+        let hash = |text: &String| [0, 1].map(|seed| FixedState::with_seed(seed).hash_one(text));
+        // A column with a gap has `None`.
+        let empty = || vec![Some(Vec::new()); columns.len()];
+        let mut parts = parallel::fold(segments, &empty, &|shares, segment| {
+            self.blocks(segment, &wanted, &meter, &mut |block| {
+                for (i, share) in shares.iter_mut().enumerate() {
+                    let (codes, names) = block.text(i);
+                    share.take_if(|_| codes.contains(&MISSING));
+                    if let Some(share) = share {
+                        let hashes = codes.iter().map(|&code| hash(&names[code as usize]));
+                        share.extend(hashes.filter(|hash| hash[0] % passes == pass));
+                    }
+                }
+                Ok::<_, Error>(())
+            })
+        })?;
+        let mut is_distinct = |i: usize| {
+            let shares: Option<Vec<_>> = parts.iter_mut().map(|part| part[i].take()).collect();
+            shares.map(|shares| shares.concat()).is_some_and(|mut hashes| {
+                hashes.sort_unstable();
+                hashes.is_sorted_by(|a, b| a < b)
+            })
+        };
+        Ok((0..columns.len()).filter(|&i| is_distinct(i)).map(|i| columns[i]).collect())
+    }
+
+    /// Each pass of a search for repeats sorts as many of the values as the budget has room for.
+    fn sorting_passes(&self, columns: usize) -> u64 {
+        (self.rows().saturating_mul(64 * columns) / self.cache.memory.max(1 << 20)) as u64 + 1
     }
 }
 

@@ -12,8 +12,8 @@ use std::sync::Mutex;
 use crate::parallel::{Meter, lock};
 use crate::reader::Form;
 use crate::{
-    Block, Error, Format, Kind, Layout, MISSING, Notice, Progress, Result, Source, Staged, Values,
-    names, staged,
+    Block, Case, Error, Format, Kind, Layout, MISSING, Notice, Progress, Result, Source, Staged,
+    Values, staged, unused_names,
 };
 
 /// The values that a new column can take. Each is formatted once, however many rows have it.
@@ -189,11 +189,10 @@ impl Source<'_> {
             return Err(Error::WouldDamage { path: path.to_owned(), lost });
         }
         let mut staged = Staged::create(path)?;
-        let names = names::unused(
-            self.fields(),
-            added.iter().map(|column| column.name.as_str()),
-            &mut staged.notices,
-        );
+        let taken = self.fields().iter().map(|field| &field.name);
+        let (names, notices) =
+            unused_names(taken, added.iter().map(|column| &column.name), Case::Ignored);
+        staged.notices.extend(notices);
         let added = names.into_iter().zip(added.iter().map(|column| &column.entries)).collect();
         let job = Job {
             source: self,

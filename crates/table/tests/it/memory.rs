@@ -121,3 +121,17 @@ fn joined_blocks_hold_each_row_once_with_its_own_cells() {
         assert_eq!(found, expected);
     }
 }
+
+#[test]
+fn distinct_text_is_found_under_any_budget() {
+    let row = |i: usize| {
+        let (late, gap) = (i % 59_999, if i == 50_000 { String::new() } else { format!("g{i}") });
+        format!("name{i},late{late},{gap},kind{}\n", i % 3)
+    };
+    let text = "name,late,gap,kind\n".to_owned() + &(0..60_000).map(row).collect::<String>();
+    for memory in [None, Some(2 << 20)] {
+        let options = ReadOptions { memory, ..ReadOptions::default() };
+        let source = Source::from_bytes("t.csv", text.clone().into(), &options, &silent).unwrap();
+        assert_eq!(source.with_distinct_text(vec![3, 2, 1, 0], &silent).unwrap(), [0]);
+    }
+}
