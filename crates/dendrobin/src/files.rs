@@ -6,40 +6,51 @@ use render::{Document, Picture};
 
 use crate::{Error, Noted, Result, Staged};
 
+const PICTURES: &[&str] = if cfg!(feature = "png") { &["svg", "png"] } else { &["svg"] };
+
+fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// Fails as [`stage_picture`] would for an unknown ending, before any work is done.
+pub fn check_picture_ending(path: &Path) -> Result<()> {
+    if PICTURES.contains(&ending(path).as_str()) {
+        return Ok(());
+    }
+    let (path, endings) = (path.display(), PICTURES.join(" or ."));
+    Err(Error::Usage(format!("the name of the picture {path} must end in .{endings}")))
+}
+
 /// Writes a picture beside `path`, as SVG or PNG by the ending, ready to be committed.
 pub fn stage_picture(picture: &Picture, path: &Path) -> Result<Noted<Staged>> {
-    let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let (bytes, notice) = match ending.to_str() {
-        Some("svg") => (picture.svg().into_bytes(), None),
-        #[cfg(feature = "png")]
-        Some("png") => {
-            let png = picture.png().map_err(|cause| Error::Data(cause.to_string()))?;
-            let notice = png.notice();
-            (png.bytes, notice)
-        }
-        _ => {
-            let endings = if cfg!(feature = "png") { ".svg or .png" } else { ".svg" };
-            return Err(Error::Usage(format!(
-                "the name of the picture {} must end in {endings}",
-                path.display()
-            )));
-        }
-    };
-    Ok(Noted { value: Staged::bytes(path, &bytes)?, notices: Vec::from_iter(notice) })
+    check_picture_ending(path)?;
+    #[cfg(feature = "png")]
+    if ending(path) == "png" {
+        let png = picture.png().map_err(|cause| Error::Data(cause.to_string()))?;
+        let notices = Vec::from_iter(png.notice());
+        return Ok(Noted { value: Staged::bytes(path, &png.bytes)?, notices });
+    }
+    Ok(Noted { value: Staged::bytes(path, picture.svg().as_bytes())?, notices: Vec::new() })
+}
+
+fn document_format(path: &Path) -> Result<fn(&Document) -> String> {
+    match ending(path).as_str() {
+        "html" | "htm" => Ok(Document::html),
+        "md" => Ok(Document::markdown),
+        "txt" => Ok(Document::text),
+        _ => Err(Error::Usage(format!(
+            "the name of the report {} must end in .html, .md or .txt",
+            path.display()
+        ))),
+    }
+}
+
+/// Fails as [`stage_document`] would for an unknown ending, before any work is done.
+pub fn check_document_ending(path: &Path) -> Result<()> {
+    document_format(path).map(drop)
 }
 
 /// Writes a document beside `path`, as HTML, Markdown or text by the ending, ready to be committed.
 pub fn stage_document(document: &Document, path: &Path) -> Result<Staged> {
-    let text = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("html" | "htm") => document.html(),
-        Some("md") => document.markdown(),
-        Some("txt") => document.text(),
-        _ => {
-            return Err(Error::Usage(format!(
-                "the name of the report {} must end in .html, .md or .txt",
-                path.display()
-            )));
-        }
-    };
-    Ok(Staged::bytes(path, text.as_bytes())?)
+    Ok(Staged::bytes(path, document_format(path)?(document).as_bytes())?)
 }

@@ -82,6 +82,6 @@ impl Inspection {
             ("decimal", decimal.map(|decimal| decimal.to_string())),
             ("header-row", header_row.map(|line| line.to_string())),
         ];
-        decisions.into_iter().filter_map(|(name, value)| Some((name, value?)))
+        render::present(decisions)
     }
 }

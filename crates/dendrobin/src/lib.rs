@@ -31,6 +31,7 @@ mod error;
 mod files;
 mod inspect;
 mod model;
+mod packing;
 mod run;
 mod selection;
 
@@ -38,13 +39,13 @@ pub use {binning, clusters, hierarchy, render, table};
 
 pub use bins::{
     BinColumn, BinModel, BinOptions, ColumnDrift, Counted, Dataset, Dialect, DriftOptions,
-    DriftReport, Edit, Encode, Pass, Redundancy, Tallies, bin,
+    DriftReport, Edit, Encode, MOST_PERIODS, Pass, Redundancy, Tallies, bin,
 };
 pub use cluster::{
     ClusterModel, ClusterOptions, ClusterPass, ClusterTally, Clustered, cluster, cluster_remote,
 };
 pub use error::{Error, Result};
-pub use files::{stage_document, stage_picture};
+pub use files::{check_document_ending, check_picture_ending, stage_document, stage_picture};
 pub use inspect::{Inspection, inspect};
 pub use model::Model;
 pub use run::{Noted, Run, open};

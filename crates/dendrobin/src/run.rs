@@ -4,7 +4,7 @@ use std::path::Path;
 
 use sysinfo::{MemoryRefreshKind, System};
 
-use crate::{ReadOptions, Result, Source};
+use crate::{Error, ReadOptions, Result, Source};
 
 /// The limits under which a job runs. They never change its result.
 #[derive(Clone, Copy)]
@@ -33,6 +33,18 @@ impl Run<'_> {
                 system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
             system.available_memory().min(contained.unwrap_or(u64::MAX)) / 4 * 3
         })
+    }
+
+    /// Refuses a job that needs more bytes than the budget.
+    pub(crate) fn check_memory(&self, needed: u64, job: &str, remedy: &str) -> Result<()> {
+        let available = self.budget();
+        if needed <= available {
+            return Ok(());
+        }
+        let (needed, available) = (needed.div_ceil(1_000_000), available / 1_000_000);
+        Err(Error::Memory(format!(
+            "{job} needs {needed} MB of memory, but {available} MB is available: {remedy}"
+        )))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Which of a table's columns a job uses.
 
+use std::collections::HashSet;
+
 use table::Kind;
 
 use crate::{Error, Result, Run, Source};
@@ -48,28 +50,18 @@ impl Selection {
         };
         columns.retain(|&column| !std::mem::replace(&mut taken[column], true));
 
-        let mut notices = Vec::new();
-        let mut leave_out = |columns: &mut Vec<usize>, unwanted: &[usize], reason: &str| {
-            columns.retain(|column| !unwanted.contains(column));
-            notices.extend(left_out(unwanted.iter().map(|&column| &fields[column].name), reason));
-        };
-        let dates: Vec<_> =
-            columns.iter().copied().filter(|&c| fields[c].kind == Kind::Dates).collect();
-        leave_out(&mut columns, &dates, "dates are neither numbers nor categories");
+        let name = |column: usize| &fields[column].name;
+        let dates = columns.extract_if(.., |column| fields[*column].kind == Kind::Dates);
+        let reason = "dates are neither numbers nor categories";
+        let mut notices = Vec::from_iter(left_out(dates.map(name), reason));
         if self.columns.is_none() {
-            let mut identifiers = Vec::new();
+            let mut identifiers = HashSet::new();
             for &column in &columns {
                 if source.is_identifier(column, run.progress)? {
-                    identifiers.push(column);
+                    identifiers.insert(column);
                 }
             }
-            if !columns
-                .iter()
-                .any(|c| usable.contains(&fields[*c].kind) && !identifiers.contains(c))
-            {
-                identifiers.clear();
-            }
-            leave_out(&mut columns, &identifiers, IDENTIFIER);
+            notices.extend(leave_out_identifiers(&mut columns, &identifiers, usable, source));
         }
         if columns.is_empty() {
             let why = notices.iter().map(|notice| format!("; {notice}")).collect::<String>();
@@ -79,7 +71,19 @@ impl Selection {
     }
 }
 
-pub(crate) const IDENTIFIER: &str = "an identifier is used only if `columns` names it";
+/// Takes the identifiers out of `columns`, if another column of a `usable` kind remains.
+pub(crate) fn leave_out_identifiers(
+    columns: &mut Vec<usize>,
+    identifiers: &HashSet<usize>,
+    usable: &[Kind],
+    source: &Source,
+) -> Option<String> {
+    let fields = source.fields();
+    columns.iter().find(|c| usable.contains(&fields[**c].kind) && !identifiers.contains(c))?;
+    let taken = columns.extract_if(.., |column| identifiers.contains(column));
+    let reason = "an identifier is used only if `columns` names it";
+    left_out(taken.map(|column| &fields[column].name), reason)
+}
 
 /// The notice for columns that a job does not use, if there are any.
 pub(crate) fn left_out(
@@ -92,18 +96,13 @@ pub(crate) fn left_out(
 
 /// The first few names, quoted, and how many more there are.
 pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let mut names = names.into_iter();
-    let shown: Vec<_> =
-        names.by_ref().take(12).map(|name| format!("{:?}", name.as_ref())).collect();
-    match names.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
+    render::some_of(names.into_iter().map(|name| format!("{:?}", name.as_ref())), 12)
 }
 
 /// How the file was read, leaving out what concerns only columns that the job does not use.
 pub(crate) fn reading_notices(source: &Source, used: &[usize]) -> Vec<String> {
-    let is_used = |name: &str| used.iter().any(|&column| source.fields()[column].name == name);
+    let used: HashSet<&str> = used.iter().map(|&column| &*source.fields()[column].name).collect();
+    let is_used = |name: &str| used.contains(name);
     let relevant = source.notices().iter().filter(|notice| notice.column().is_none_or(is_used));
     relevant.map(ToString::to_string).collect()
 }

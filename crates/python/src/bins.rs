@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use dendrobin::binning::{
-    self, IndexType, Indexes, IndexesMut, Lookup, Options, Outcome, PerBin, Rule,
+    self, Code, IndexType, Indexes, IndexesMut, Lookup, Options, Outcome, PerBin, Rule,
 };
 use dendrobin::{DriftOptions, Edit, Encode, Model};
 use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods};
@@ -271,6 +271,10 @@ impl BinModel {
         Ok(BinModel(self.0.only(column)?))
     }
 
+    fn split(&self) -> Vec<Self> {
+        self.0.split().map(BinModel).collect()
+    }
+
     fn table(&self, py: Python<'_>, column: &str) -> Result<Frame> {
         frame(py, &self.0.table(column)?)
     }
@@ -308,7 +312,7 @@ fn add_edits(edits: &mut Vec<Edit>, name: &str, given: &Given) -> Result<()> {
             let (value, to) = (Given::new(name, value), Given::new(name, to).value(INDEX)?);
             edits.push(match value.optional(Given::text)? {
                 Some(category) if name == "move" => Edit::Move(category, to),
-                Some(code) if code != "missing" => Edit::JoinSpecial(value.code()?, to),
+                Some(code) if code != "missing" => Edit::JoinSpecial(Code::Text(code), to),
                 _ => Edit::JoinMissing(to),
             });
         }

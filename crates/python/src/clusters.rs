@@ -137,7 +137,7 @@ impl Clustered {
     }
 
     fn report(&self, py: Python<'_>, limits: &Limits) -> Result<Document> {
-        limits.run(py, self.effort(0), |_| Ok(self.0.report())).map(Document)
+        limits.run(py, self.effort(0), |run| self.0.report_within(run)).map(Document)
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf, limits: &Limits) -> Result<Vec<String>> {

@@ -46,11 +46,13 @@ mod _engine {
         show::{Document, Picture},
         spark::{
             count_classes, drift_of_counts, find_column, fit_remote_bins, fit_remote_clusters,
-            names_identifier, spark_expressions, tally_bins, tally_clusters,
+            names_identifier, spark_expressions, tally_bins, tally_clusters, unused_names,
         },
         tree::{Tree, knows_metric, linkage},
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const MOST_PERIODS: usize = dendrobin::MOST_PERIODS;
 }

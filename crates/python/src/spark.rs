@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use dendrobin::table::{self, find_name};
+use dendrobin::table::{self, Case, find_name};
 use dendrobin::{
     ClusterPass, ClusterTally, Column, Counted, Dataset, Dialect, Error, Pass, Run, Source, Table,
     Tallies,
@@ -145,6 +145,13 @@ fn each_block(
 pub(crate) fn find_column(names: Vec<String>, name: &str) -> Result<String> {
     let place = find_name(names.iter().map(String::as_str), name).map_err(Error::Table)?;
     Ok(names[place].clone())
+}
+
+/// Names for new columns beside those `taken`, and the notices about those that had to change.
+#[pyfunction]
+pub(crate) fn unused_names(taken: Vec<String>, wanted: Vec<String>) -> (Vec<String>, Vec<String>) {
+    let (names, notices) = table::unused_names(taken, wanted, Case::Ignored);
+    (names, notices.iter().map(ToString::to_string).collect())
 }
 
 /// Whether distinct whole numbers under this name would be left out as an identifier.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use binning::{Closed, Code, Encoding, Indexes, Lookup, PerBin, Rule, UNSEEN, Unplaced};
-use table::{Block, Entries, NewColumn};
+use table::{Block, Case, Entries, Kind, NewColumn, unused_names};
 
 use super::fit::each_column;
 use super::pass::lend;
@@ -14,6 +14,12 @@ use crate::{Column, Error, Noted, Result, Run, Source, Staged, Table, Values};
 
 /// One-hot output has a full column for each bin, so a column may have only this many.
 const MOST_HOT: usize = 1_000;
+
+/// A new column, and each row's place among its entries.
+type CodedColumn = (NewColumn, Vec<u32>);
+
+/// Gives each new column's codes for the rows of a block.
+type Coder<'a> = &'a (dyn Fn(Block) -> Result<Vec<Vec<u32>>> + Sync);
 
 impl BinModel {
     /// Each column's bin indexes, in the narrowest type that holds them. Columns are matched by
@@ -44,7 +50,10 @@ impl BinModel {
                     .map(|(new, codes)| Column::new(new.name, gather(new.entries, codes)))
                     .collect::<Vec<_>>())
             })?;
-        Ok(Noted { value: Table::new(value.into_iter().flatten().collect())?, notices })
+        let mut columns: Vec<_> = value.into_iter().flatten().collect();
+        let names = distinct(columns.iter().map(|column| &column.name));
+        columns.iter_mut().zip(names).for_each(|(column, name)| column.name = name);
+        Ok(Noted { value: Table::new(columns)?, notices })
     }
 
     /// Writes every row and column of `source`, then the encoded columns, beside `path`. The ending
@@ -56,7 +65,45 @@ impl BinModel {
         path: &Path,
         run: &Run,
     ) -> Result<Noted<Staged>> {
-        let encode = encode.into();
+        let mut written = self.in_blocks(source, encode.into(), |wanted, new, codes| {
+            source.write(path, wanted, new, run.progress, codes)
+        })?;
+        written.notices.extend(written.value.notices().iter().map(ToString::to_string));
+        Ok(written)
+    }
+
+    /// What [`BinModel::transform`] gives, in four bytes for each new cell: each column's possible
+    /// values, and each row's place among them. The rows of `source` are streamed.
+    pub fn coded(
+        &self,
+        source: &Source,
+        encode: impl Into<Encode>,
+        run: &Run,
+    ) -> Result<Noted<Vec<CodedColumn>>> {
+        self.in_blocks(source, encode.into(), |wanted, new, codes| {
+            let all = Mutex::new(Vec::from_iter(new.iter().map(|_| vec![0; source.rows()])));
+            let fill = |(): &mut (), block: Block| {
+                let codes = codes(block)?;
+                for (all, codes) in all.lock().expect("copying cannot panic").iter_mut().zip(codes)
+                {
+                    all[block.first_row..][..block.rows].copy_from_slice(&codes);
+                }
+                Ok::<_, Error>(())
+            };
+            source.scan(wanted, run.progress, || (), fill, |(), ()| ())?;
+            let names = distinct(new.iter().map(|column| &column.name));
+            let new = new.iter().zip(names).map(|(new, name)| NewColumn { name, ..new.clone() });
+            Ok(new.zip(all.into_inner().expect("copying cannot panic")).collect())
+        })
+    }
+
+    /// Gives `pass` the columns to read, the new columns, and the function that codes a block.
+    fn in_blocks<T>(
+        &self,
+        source: &Source,
+        encode: Encode,
+        pass: impl FnOnce(&[(usize, Kind)], &[NewColumn], Coder) -> Result<T>,
+    ) -> Result<Noted<T>> {
         self.check_dense(&encode)?;
         let lookups = self.lookups(encode)?;
         let new = lookups
@@ -64,28 +111,26 @@ impl BinModel {
             .flat_map(|(column, encoding, lookup)| column.new_columns(*encoding, lookup));
         let new: Vec<_> = new.collect();
         let unplaced = Mutex::new(vec![Unplaced::default(); lookups.len()]);
-        let encode = |block: Block| {
+        let value = pass(&self.wanted(source)?, &new, &|block| {
             let mut all = Vec::with_capacity(new.len());
             for (i, (column, _, lookup)) in lookups.iter().enumerate() {
                 let (indexes, more) = column.assign(&block.columns[i])?;
                 unplaced.lock().expect("adding cannot panic")[i] += more;
                 all.extend(codes(lookup, &indexes, &block.columns[i]));
             }
-            Ok::<_, Error>(all)
-        };
-        let staged = source.write(path, &self.wanted(source)?, &new, run.progress, encode)?;
-        let mut notices =
-            self.applying_notices(source, unplaced.into_inner().expect("adding cannot panic"))?;
-        notices.extend(staged.notices().iter().map(ToString::to_string));
-        Ok(Noted { value: staged, notices })
+            Ok(all)
+        })?;
+        let unplaced = unplaced.into_inner().expect("adding cannot panic");
+        Ok(Noted { value, notices: self.applying_notices(source, unplaced)? })
     }
 
-    /// The names of the encoded columns: `age_bin`, `age_woe`, or for one-hot `age_[25, 40)`.
+    /// The names of the encoded columns: `age_bin`, `age_woe`, or for one-hot `age_[25, 40)`. One
+    /// that would stand twice gets the ending `_2`.
     pub fn encoded_names(&self, encode: impl Into<Encode>) -> Result<Vec<String>> {
         let lookups = self.lookups(encode.into())?.into_iter();
-        Ok(lookups
-            .flat_map(|(column, encoding, lookup)| column.encoded_names(encoding, &lookup))
-            .collect())
+        Ok(distinct(
+            lookups.flat_map(|(column, encoding, lookup)| column.encoded_names(encoding, &lookup)),
+        ))
     }
 
     /// Refuses one-hot columns that are too many to be written out in full.
@@ -197,6 +242,10 @@ impl BinColumn {
         let names = self.encoded_names(encoding, lookup).into_iter();
         names.map(|name| NewColumn { name, entries: entries() }).collect()
     }
+}
+
+fn distinct(names: impl Iterator<Item = impl AsRef<str>>) -> Vec<String> {
+    unused_names([""; 0], names, Case::Matters).0
 }
 
 /// The values in order of their indexes, from -2.

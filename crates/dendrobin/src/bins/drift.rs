@@ -14,8 +14,8 @@ use super::pass::{Fits, Pass, Read, Roles, Tallies, lend};
 use crate::selection::reading_notices;
 use crate::{Error, Result, Run, Source, Values};
 
-/// More periods than this mean that `by` names the wrong column.
-const MOST_PERIODS: usize = 1000;
+/// The most periods in a [`DriftReport`]. More mean that `by` names the wrong column.
+pub const MOST_PERIODS: usize = 1000;
 
 /// The options of [`BinModel::drift`].
 #[derive(Clone, Debug, Default)]
@@ -97,15 +97,19 @@ impl BinModel {
             });
             Fits { roles, target, columns: columns.collect() }
         };
-        let drifts = |fitted: Vec<binning::Fitted>| -> Result<Vec<Drift>> {
-            self.columns
-                .iter()
-                .zip(fitted)
-                .map(|(column, new)| Ok(column.binned.drift(&new.binned)?))
-                .collect()
+        let pass = recounts().pass().expect("a recount takes one pass");
+        let drifts = |tallies: Tallies| -> Result<Vec<Drift>> {
+            let mut fits = recounts();
+            fits.advance(tallies, run)?;
+            let pairs = self.columns.iter().zip(fits.finish()?);
+            pairs.map(|(column, new)| Ok(column.binned.drift(&new.binned)?)).collect()
         };
-        let overall = drifts(recounts().run(source, run)?)?;
-        let mut columns: Vec<_> = (self.columns.iter().zip(overall))
+        let (mut all, of_periods) = match by {
+            Some(by) => (pass.empty(), by_period(source, &pass, by, run)?),
+            None => (pass.over(source, run)?, Vec::new()),
+        };
+        of_periods.iter().try_for_each(|(_, tallies)| pass.merge(&mut all, tallies.clone()))?;
+        let mut columns: Vec<_> = (self.columns.iter().zip(drifts(all)?))
             .map(|(column, overall)| ColumnDrift {
                 name: column.name.clone(),
                 fitted_iv: column.table().iv,
@@ -114,16 +118,10 @@ impl BinModel {
             })
             .collect();
         let mut periods = Vec::new();
-        if let (Some(by), Some(pass)) = (by, recounts().pass()) {
-            for (period, tallies) in by_period(source, &pass, by, run)? {
-                let mut fits = recounts();
-                fits.advance(tallies, run)?;
-                columns
-                    .iter_mut()
-                    .zip(drifts(fits.finish()?)?)
-                    .for_each(|(column, drift)| column.periods.push(drift));
-                periods.push(period.unwrap_or_else(|| "missing".to_owned()));
-            }
+        for (period, tallies) in of_periods {
+            let pairs = columns.iter_mut().zip(drifts(tallies)?);
+            pairs.for_each(|(column, drift)| column.periods.push(drift));
+            periods.push(period.unwrap_or_else(|| "missing".to_owned()));
         }
         Ok(Compared { periods, columns, without_target: target.rows_without_target() })
     }
@@ -202,7 +200,8 @@ fn by_period(
         for (code, rows) in members.iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
             let columns: Vec<_> =
                 block.columns[1..].iter().map(|values| pick(values, rows)).collect();
-            let tallies = periods.entry(names.get(code).cloned()).or_insert_with(|| pass.empty());
+            let period = names.get(code).filter(|name| !name.is_empty());
+            let tallies = periods.entry(period.cloned()).or_insert_with(|| pass.empty());
             pass.add(tallies, Block { rows: rows.len(), columns: &columns, ..block })?;
             if periods.len() > MOST_PERIODS {
                 return Err(too_many());

@@ -51,10 +51,12 @@ impl fmt::Display for Edit {
 }
 
 impl BinColumn {
-    /// The options that a refit starts from: the last ones, without cuts or labels. One method's
-    /// limits need not suit another, so a new method keeps only the special codes and the side.
+    /// The options that a refit starts from: the last ones, without cuts given by hand and their
+    /// labels. One method's limits need not suit another, so a new method keeps only the special
+    /// codes and the side.
     pub fn refit_options(&self, new_method: bool) -> Options {
-        let old = Options { cuts: None, labels: None, ..self.options.clone() };
+        let labels = self.options.labels.clone().filter(|_| self.options.cuts.is_none());
+        let old = Options { cuts: None, labels, ..self.options.clone() };
         match new_method {
             true => Options { special: old.special, closed: old.closed, ..Options::default() },
             false => old,
@@ -106,8 +108,9 @@ impl BinModel {
                 if let Edit::Refit(options) = edit { options } else { &new.options }.clone();
             options.extras.medians |= old.table().bins.iter().any(|bin| bin.median.is_some());
             options.extras.histogram |= old.table().histogram.is_some();
-            if let Edit::Labels(labels) = edit {
-                options.labels = Some(labels.clone());
+            if options.labels == old.options.labels {
+                // The old labels give way to a new number of bins.
+                options.labels.take_if(|labels| options.bins.is_some_and(|k| k != labels.len()));
             }
             let mut fitted = match changed(new.bins(), edit).map_err(failed)? {
                 None => {

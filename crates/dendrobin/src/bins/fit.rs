@@ -1,14 +1,16 @@
 //! Fits bins for the columns of a table.
 
+use std::collections::HashSet;
+
 use binning::{
-    Code, ColumnKind, Encoding, Fit, Fitted, Options, Rows, Rule, Survey, Target, TargetKind, Trend,
+    Code, ColumnKind, Encoding, Fit, Fitted, Options, Rows, Survey, Target, TargetKind, Trend,
 };
 use rayon::prelude::*;
 use table::{Format, Kind};
 
 use super::pass::{Dataset, Fits, Read, Roles, lend};
 use super::{BinColumn, BinModel, Encode};
-use crate::selection::{IDENTIFIER, left_out, reading_notices};
+use crate::selection::{leave_out_identifiers, left_out, reading_notices};
 use crate::{Error, Result, Run, Selection, Source};
 
 /// Below this many cells, threads cost more than they save.
@@ -74,6 +76,11 @@ pub fn bin(data: &dyn Dataset, options: &BinOptions, run: &Run) -> Result<BinMod
         let reason = format!("text has no {}", options.encode);
         chosen.notices.extend(left_out(text.map(|column| &field(column).name), &reason));
     }
+    if by_default && source.layout().format != Format::Memory && source.rows() > 1 {
+        let text = chosen.columns.iter().copied().filter(|&c| field(c).kind == Kind::Text);
+        let names = source.with_distinct_text(text.collect(), run.progress)?.into_iter().collect();
+        chosen.notices.extend(leave_out_identifiers(&mut chosen.columns, &names, usable, source));
+    }
     let used = [&chosen.columns, target_column.as_slice(), chosen.weights.as_slice()].concat();
     let mut notices = [reading_notices(source, &used), chosen.notices].concat();
 
@@ -85,15 +92,11 @@ pub fn bin(data: &dyn Dataset, options: &BinOptions, run: &Run) -> Result<BinMod
     notices.extend(target_notices(&target));
     let jobs = options.for_columns(source, &chosen.columns, &target)?;
     let fitted = fit_columns(data, &roles, &target, &jobs, run)?;
-    let mut columns: Vec<_> = jobs
+    let columns: Vec<_> = jobs
         .into_iter()
         .zip(fitted)
         .map(|((read, options), fitted)| BinColumn::new(read.name, options, fitted))
         .collect();
-    if by_default && source.layout().format != Format::Memory && !columns.iter().all(names_rows) {
-        let names = columns.extract_if(.., |column| names_rows(column)).map(|column| column.name);
-        notices.extend(left_out(names, IDENTIFIER));
-    }
     notices.extend(unused_codes(&options.each.special, &columns));
 
     let mut model = BinModel {
@@ -158,9 +161,10 @@ impl BinOptions {
         target: &Target,
     ) -> Result<Vec<(Read, Options)>> {
         let mut own = vec![None; source.fields().len()];
+        let binned: HashSet<_> = columns.iter().collect();
         for (name, options) in &self.by_column {
             let column = source.find(name)?;
-            if !columns.contains(&column) {
+            if !binned.contains(&column) {
                 return Err(Error::Usage(format!(
                     "column {name:?} has options but is not binned: name it in `columns`"
                 )));
@@ -201,13 +205,6 @@ fn unused_codes(codes: &[Code], columns: &[BinColumn]) -> Vec<String> {
     };
     let unused = codes.iter().filter(|code| !columns.iter().any(|column| holds(column, code)));
     unused.map(|code| format!("no column holds the special code {code}")).collect()
-}
-
-/// Whether the column is text with another value in every row.
-fn names_rows(column: &BinColumn) -> bool {
-    let Rule::Text { groups } = column.bins().rule() else { return false };
-    let rows = column.table().rows;
-    rows > 1 && groups.iter().map(Vec::len).sum::<usize>() as u64 == rows
 }
 
 pub(super) fn fit_columns(

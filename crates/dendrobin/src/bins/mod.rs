@@ -12,12 +12,11 @@ mod redundancy;
 mod show;
 mod sql;
 
-pub use drift::{ColumnDrift, Counted, DriftOptions, DriftReport};
+pub use drift::{ColumnDrift, Counted, DriftOptions, DriftReport, MOST_PERIODS};
 pub use edit::Edit;
 pub use encode::Encode;
 pub use fit::{BinOptions, bin};
 pub use model::{BinColumn, BinModel};
 pub use pass::{Dataset, Pass, Tallies};
-pub(crate) use pass::{pack, unpack};
 pub use redundancy::Redundancy;
 pub use sql::Dialect;

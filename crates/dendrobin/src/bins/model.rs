@@ -103,16 +103,24 @@ impl BinModel {
 
     /// The model of one column alone, to show or apply just that.
     pub fn only(&self, name: &str) -> Result<BinModel> {
-        let column = self.column(name)?;
-        Ok(BinModel {
+        Ok(BinModel { notices: self.notices.clone(), ..self.alone(self.column(name)?) })
+    }
+
+    /// The model of each column alone, without the notices about the whole table.
+    pub fn split(&self) -> impl Iterator<Item = BinModel> {
+        self.columns.iter().map(|column| self.alone(column))
+    }
+
+    fn alone(&self, column: &BinColumn) -> BinModel {
+        BinModel {
             target: self.target.clone(),
             outcome: self.outcome.clone(),
             weights: self.weights.clone(),
             encode: self.encode.of(&column.name).into(),
-            notices: self.notices.clone(),
+            notices: Vec::new(),
             columns: vec![column.clone()],
             ..*self
-        })
+        }
     }
 
     /// What the user should know about the table, then about each column.

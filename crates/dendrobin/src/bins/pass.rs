@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use table::{Block, Kind};
 
 use super::redundancy::{Products, WoeColumn};
+use crate::packing::{pack, unpack};
 use crate::{Error, Result, Run, Source, Values};
 
 /// Rows that can be fitted on. A [`Source`] is one; rows spread over other machines can be too.
@@ -126,7 +127,7 @@ pub(super) enum Ask {
 }
 
 /// What a [`Pass`] counted in some of the rows.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tallies {
     survey: Survey,
     columns: Vec<Tally>,
@@ -262,23 +263,4 @@ impl Fits<'_> {
         }
         self.finish()
     }
-}
-
-const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// Bytes for a worker or from one.
-pub(crate) fn pack(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(&(VERSION, value)).expect("every sequence knows its length")
-}
-
-pub(crate) fn unpack<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    match postcard::take_from_bytes::<&str>(bytes) {
-        Ok((VERSION, rest)) => postcard::from_bytes(rest).ok(),
-        _ => None,
-    }
-    .ok_or_else(|| {
-        Error::Data(format!(
-            "the driver and every worker need the same dendrobin; this one is {VERSION}"
-        ))
-    })
 }

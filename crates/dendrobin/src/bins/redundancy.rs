@@ -32,7 +32,7 @@ pub struct Redundancy {
 pub(super) struct WoeColumn(Bins, Vec<f64>);
 
 /// The lower triangle of the weighted products of the columns, after a first column of ones.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Products(Vec<i128>);
 
 impl Products {
@@ -94,6 +94,13 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }
 
+/// Each thread holds a triangle of 16-byte sums, and then there is one square of doubles.
+fn check_memory(columns: usize, run: &Run) -> Result<()> {
+    let needed = (columns as u64).pow(2) * 8 * (rayon::current_num_threads() as u64 + 1);
+    let job = format!("max-correlation over {} columns", render::count(columns as u64));
+    run.check_memory(needed, &job, "exclude some columns, or lower threads")
+}
+
 impl BinModel {
     /// Marks the redundant columns, if the model has a `max_correlation`.
     pub(super) fn group_correlated(
@@ -103,6 +110,7 @@ impl BinModel {
         run: &Run,
     ) -> Result<()> {
         let Some(limit) = self.max_correlation else { return Ok(()) };
+        check_memory(self.columns.len(), run)?;
         let rounded = |column: &BinColumn| {
             let Ok(Lookup::Number(woe)) = column.lookup(Encoding::Woe) else {
                 return Err(Error::Usage("max-correlation needs a target of two classes".into()));

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use table::{Block, Entries, Kind, NewColumn};
 
 use super::Clustered;
+use super::booleans::{Respelling, respellings};
 use super::columns::{CLUSTER, Read, Reading, RowNames};
 use super::condensed::is_condensed;
 use super::fit::within;
@@ -142,6 +143,7 @@ struct Prediction<'a> {
     source: &'a Source<'a>,
     reading: Reading,
     wanted: Vec<(usize, Kind)>,
+    respellings: Vec<Respelling>,
     unassigned: AtomicUsize,
 }
 
@@ -154,20 +156,17 @@ impl<'a> Prediction<'a> {
             used: true,
         });
         let reading = Reading { columns: columns.collect(), weights: None };
-        Ok(Self {
-            clustered,
-            assigner,
-            source,
-            wanted: reading.wanted(source)?,
-            reading,
-            unassigned: 0.into(),
-        })
+        let mut wanted = reading.wanted(source)?;
+        let respellings = respellings(&clustered.clustering, &mut wanted, source, run)?;
+        Ok(Self { clustered, assigner, source, reading, wanted, respellings, unassigned: 0.into() })
     }
 
     fn assign(&self, block: Block) -> Result<Vec<i32>> {
-        let labels = self
-            .assigner
-            .assign(&self.reading.lend(block.columns, block.first_row), &table::silent);
+        let columns = self.respellings.iter().zip(block.columns);
+        let columns: Vec<_> =
+            columns.map(|(respelling, values)| respelling.apply(values)).collect();
+        let data = self.reading.lend(&columns, block.first_row);
+        let labels = self.assigner.assign(&data, &table::silent);
         let labels = labels.map_err(|error| {
             error.name_rows(&|row| RowNames::numbers(self.source).place(self.source, row))
         })?;

@@ -1,5 +1,7 @@
 //! The part that each column plays, and the names of the rows.
 
+use std::collections::HashSet;
+
 use clusters::{Axis, Data, Distance};
 use serde::{Deserialize, Serialize};
 use table::{Field, Format, Kind};
@@ -100,14 +102,11 @@ impl Roles {
         let (fields, method) = (source.fields(), &options.method);
         let takes_text = method.metric.takes_text() && method.axis == Axis::Rows;
         let find_all = |names: &[String]| {
-            names.iter().map(|name| source.find(name)).collect::<Result<Vec<_>, _>>()
+            names.iter().map(|name| source.find(name)).collect::<Result<HashSet<_>, _>>()
         };
         let named = find_all(options.selection.columns.as_deref().unwrap_or_default())?;
-        let withheld = [
-            find_all(&options.selection.exclude)?,
-            find_all(options.selection.weights.as_slice())?,
-        ]
-        .concat();
+        let withheld = &find_all(&options.selection.exclude)?
+            | &find_all(options.selection.weights.as_slice())?;
         let mut spare_text: Vec<usize> =
             (0..fields.len()).filter(|&column| fields[column].kind == Kind::Text).collect();
         spare_text
@@ -128,8 +127,9 @@ impl Roles {
             chosen.notices.extend(left_out(text.map(|column| &fields[column].name), reason));
             chosen.notices.extend(leave_out_earlier_clusters(&mut chosen.columns, fields));
         }
+        let used: HashSet<_> = chosen.columns.iter().collect();
         spare_text.retain(|column| {
-            Some(*column) != label && !chosen.columns.contains(column) && method.axis == Axis::Rows
+            Some(*column) != label && !used.contains(column) && method.axis == Axis::Rows
         });
 
         let name = |column: usize| fields[column].name.clone();
@@ -188,25 +188,16 @@ fn label_rows(
     if rows == 0 || options.method.summarize.is_some() && rows > MOST_SUMMARIZED_LABELS {
         return Ok((given, numbers));
     }
-    for column in given.into_iter().chain(candidates) {
-        let loaded = source.load(&[(column, Kind::Text)], run.progress)?;
-        let values = &loaded.columns()[0].values;
-        let (codes, names) = values.as_text().unwrap_or_default();
-        let mut seen = vec![false; names.len()];
-        let is_new = |&code: &u32| {
-            seen.get_mut(code as usize).is_some_and(|seen| !std::mem::replace(seen, true))
-        };
-        if given.is_some() || codes.iter().all(is_new) {
-            let labels = (0..rows)
-                .map(|row| values.label(row).map_or_else(|| numbers.name(row), Into::into))
-                .collect();
-            return Ok((
-                Some(column),
-                RowNames { column: Some(source.fields()[column].name.clone()), labels, ..numbers },
-            ));
-        }
-    }
-    Ok((None, numbers))
+    let found = match given {
+        None => source.with_distinct_text(candidates.collect(), run.progress)?.first().copied(),
+        given => given,
+    };
+    let Some(column) = found else { return Ok((None, numbers)) };
+    let loaded = source.load(&[(column, Kind::Text)], run.progress)?;
+    let values = &loaded.columns()[0].values;
+    let label = |row| values.label(row).map_or_else(|| numbers.name(row), Into::into);
+    let (name, labels) = (source.fields()[column].name.clone(), (0..rows).map(label).collect());
+    Ok((found, RowNames { column: Some(name), labels, ..numbers }))
 }
 
 /// The numeric columns, if they are or look like a square of distances. Naming them keeps distances
@@ -219,7 +210,7 @@ fn square(
 ) -> Result<Option<Selection>> {
     let (fields, selection) = (source.fields(), &options.selection);
     let others = selection.exclude.iter().chain(&selection.weights);
-    let others: Vec<usize> =
+    let others: HashSet<usize> =
         others.filter_map(|name| source.find(name).ok()).chain(label).collect();
     let numeric = (0..fields.len())
         .filter(|column| fields[*column].kind == Kind::Numbers && !others.contains(column));

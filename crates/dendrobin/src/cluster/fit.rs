@@ -110,14 +110,7 @@ fn check_memory(source: &Source, options: &ClusterOptions, run: &Run) -> Result<
             "lower summarize or threads",
         ),
     };
-    let (needed, available) = (cells.saturating_mul(bytes) as u64, run.budget());
-    if needed <= available {
-        return Ok(());
-    }
-    let (needed, available) = (needed.div_ceil(1_000_000), available / 1_000_000);
-    Err(Error::Memory(format!(
-        "{job} of {rows} rows needs {needed} MB of memory, but {available} MB is available: {remedy}"
-    )))
+    run.check_memory(cells.saturating_mul(bytes) as u64, &format!("{job} of {rows} rows"), remedy)
 }
 
 fn exact(

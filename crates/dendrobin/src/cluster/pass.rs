@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use table::Block;
 
 use super::columns::Reading;
-use crate::bins::{pack, unpack};
+use crate::packing::{pack, unpack};
 use crate::{Result, Run, Source};
 
 /// What one pass over the rows must count.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::RowNames;
 use super::fit::within;
-use crate::bins::{pack, unpack};
+use crate::packing::{pack, unpack_or};
 use crate::{Result, Run};
 
 /// A table's tree and clusters, with the names that it takes to show them.
@@ -96,7 +96,9 @@ impl Clustered {
 
     /// Reads what [`Clustered::to_bytes`] wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let clustered: Self = unpack(bytes)?;
+        let fault = "unlike a saved model, a pickled clustering opens only whole and in the \
+                     dendrobin that made it";
+        let clustered: Self = unpack_or(bytes, fault)?;
         clustered.clustering.check()?;
         Ok(clustered)
     }

@@ -418,3 +418,23 @@ fn a_tree_as_deep_as_the_table_is_long_is_cut_drawn_saved_and_exported() {
         result.labels()
     );
 }
+
+#[test]
+fn a_report_can_be_cancelled() {
+    // The tree of this many columns takes long enough to report its progress.
+    let mut rng = StdRng::seed_from_u64(3);
+    let column = |i| Column::new(format!("c{i}"), rng.random::<[f64; 20]>().to_vec());
+    let source = Source::from(Table::new((0..3_000).map(column).collect()).unwrap());
+    let clustered = cluster(&source, &ClusterOptions::default(), &Run::default()).unwrap();
+    let stop = Run { progress: &|_| std::ops::ControlFlow::Break(()), ..Run::default() };
+    let stopped = clustered.report_within(&stop);
+    assert!(matches!(stopped, Err(Error::Clusters(cause)) if cause.is_cancelled()));
+}
+
+#[test]
+fn a_pickle_of_another_version_is_refused_as_that() {
+    let mut bytes = clustered(ASEAN, &ClusterOptions::default()).to_bytes();
+    bytes[1] = b'x';
+    let message = Clustered::from_bytes(&bytes).unwrap_err().to_string();
+    assert!(message.contains("a pickled clustering opens only"), "{message}");
+}

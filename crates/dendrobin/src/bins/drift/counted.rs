@@ -58,11 +58,10 @@ impl BinModel {
         let target = target.as_ref().map(|table| &table.columns()[0].values);
         let by = by.as_ref().map(|table| table.columns()[0].values.by_month());
 
-        let (bare, mut notices) = (BinModel { columns: Vec::new(), ..self.clone() }, Vec::new());
+        let mut notices = Vec::new();
         let Compared { periods, columns, .. } = with_and_without(target, &mut notices, |target| {
             let mut all = Compared::default();
-            for (column, groups) in self.columns.iter().zip(&groups) {
-                let alone = BinModel { columns: vec![column.clone()], ..bare.clone() };
+            for (alone, groups) in self.split().zip(&groups) {
                 let mut one = alone.compare_groups(counted, groups, target, by.as_ref(), run)?;
                 all.columns.append(&mut one.columns);
                 all = Compared { columns: all.columns, ..one };
@@ -84,7 +83,7 @@ impl BinModel {
     ) -> Result<Compared> {
         let (column, groups_in) = (&self.columns[0], || groups.iter().copied());
         let weighs = |group: usize| counted.weights[group] > 0.0;
-        let lacks_target = |group: usize| target.is_some_and(|all| all.label(group).is_none());
+        let lacks_target = |group: usize| target.is_some_and(|all| lend(all).is_missing(group));
         let indexes = Vec::from_iter(groups_in().map(|group| counted.indexes[group]));
         let weights = Vec::from_iter(groups_in().map(|group| counted.weights[group]));
         let rows = groups_in().map(|group| if weighs(group) { counted.rows[group] } else { 0 });

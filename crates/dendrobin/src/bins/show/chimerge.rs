@@ -2,11 +2,11 @@
 
 use binning::steps::{Reason, Round};
 use binning::{Steps, ZeroCounts};
-use render::{Cell, Digits, Document, Table, number};
+use render::{Cell, Digits, Document, Table, counted, number};
 
 use super::layout::{Layout, amount, fixed, p_value};
 use super::steps::{Line, READABLE};
-use super::{BinColumn, BinModel, counted, decimals};
+use super::{BinColumn, BinModel, decimals};
 
 const READABLE_CLASSES: usize = 6;
 const P_DIGITS: Digits = Digits::Significant(6);

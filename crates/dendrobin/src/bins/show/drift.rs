@@ -1,9 +1,10 @@
 //! Drift as tables, pictures and a report.
 
 use binning::{BinKind, Drift, DriftBin};
-use render::{Cell, Document, DriftShares, PSI_LIMITS, Period, Picture, Series, Table, count};
+use render::{
+    Cell, Document, DriftShares, PSI_LIMITS, Period, Picture, Series, Table, count, counted,
+};
 
-use super::counted;
 use super::layout::{Layout, fixed};
 use crate::{ColumnDrift, DriftReport, Error, Result};
 
@@ -242,7 +243,8 @@ fn rows(drift: &Drift) -> u64 {
 
 /// A period lists the missing and unseen bins only if it, or the fit, has rows in them.
 fn same_bin<'a>(drift: &'a Drift, bin: &DriftBin) -> Option<&'a DriftBin> {
-    drift.bins.iter().find(|other| other.index == bin.index)
+    let order = |bin: &DriftBin| (bin.index < 0, bin.index.abs());
+    drift.bins.binary_search_by_key(&order(bin), order).ok().map(|place| &drift.bins[place])
 }
 
 fn share(drift: &Drift, bin: &DriftBin) -> f64 {

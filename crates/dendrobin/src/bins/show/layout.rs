@@ -30,17 +30,16 @@ impl<'a, T> Layout<'a, T> {
         cell: impl Fn(&T) -> C,
         total: impl Into<Cell>,
     ) -> &mut Self {
-        let cells: Vec<Cell> = self.items.iter().map(|item| cell(item).into()).collect();
-        if cells.iter().any(|cell| *cell != Cell::Empty) {
-            self.table.columns.push(name.to_owned());
-            self.table.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
-            self.table.total.push(total.into());
-        }
+        self.table.columns.push(name.to_owned());
+        let rows = self.table.rows.iter_mut().zip(self.items);
+        rows.for_each(|(row, item)| row.push(cell(item).into()));
+        self.table.total.push(total.into());
         self
     }
 
     pub(super) fn finish(&mut self) -> Table {
         let mut table = std::mem::take(&mut self.table);
+        table.drop_empty_columns();
         if table.total.iter().all(|cell| *cell == Cell::Empty) {
             table.total.clear();
         }

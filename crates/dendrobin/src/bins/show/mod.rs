@@ -9,7 +9,7 @@ mod steps;
 mod tables;
 
 use binning::{Bin, BinKind, ColumnKind, Method, Outcome};
-use render::{Digits, Document, count, number, percent};
+use render::{Digits, Document, counted, number, percent};
 
 use super::{BinColumn, BinModel};
 
@@ -112,10 +112,6 @@ impl BinColumn {
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
-}
-
-fn counted(things: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count(things), if things == 1 { "" } else { "s" })
 }
 
 /// The digits of an IV, a WoE, a PSI or a chi-square.

@@ -1,9 +1,9 @@
 //! Each column's chart.
 
 use binning::{BinKind, ColumnKind, Outcome};
-use render::{BinChart, BinTarget, Distribution, Picture};
+use render::{BinChart, BinTarget, Distribution, Picture, counted};
 
-use super::{BinColumn, BinModel, counted};
+use super::{BinColumn, BinModel};
 
 const MOST_CHARTS: usize = 60;
 

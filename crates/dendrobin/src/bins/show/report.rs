@@ -2,7 +2,7 @@
 //! column.
 
 use binning::{Closed, Method, Options, Outcome, Rule};
-use render::{Document, Table, count};
+use render::{Document, Table, count, present};
 
 use super::layout::{Layout, fixed};
 use super::{BinColumn, BinModel};
@@ -134,12 +134,6 @@ impl BinModel {
         ));
         terms
     }
-}
-
-fn present(
-    settings: impl IntoIterator<Item = (&'static str, Option<String>)>,
-) -> impl Iterator<Item = Setting> {
-    settings.into_iter().filter_map(|(name, value)| Some((name, value?)))
 }
 
 /// The options that bear on one column's fit, under the names that set them.

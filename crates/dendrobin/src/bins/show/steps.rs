@@ -2,10 +2,10 @@
 
 use binning::steps::{Quantile, Shape, Split};
 use binning::{Bin, BinKind, Closed, ColumnKind, Rule, Steps, Trend};
-use render::{Cell, Digits, Document, number};
+use render::{Cell, Digits, Document, counted, number};
 
 use super::layout::{Layout, digits_within, exact, fixed};
-use super::{BinColumn, BinModel, counted, decimals, report};
+use super::{BinColumn, BinModel, decimals, report};
 
 /// With more cuts or bins than this, formulas are not written out one by one.
 pub(super) const READABLE: usize = 12;

@@ -2,7 +2,10 @@
 
 mod dialect;
 
-use binning::{Closed, Code, Lookup, Rule, UNSEEN};
+use std::ops::Range;
+
+use binning::{Bin, BinKind, Closed, Code, ColumnKind, Lookup, Rule, UNSEEN};
+use table::{Case, unused_names};
 
 pub use dialect::Dialect;
 
@@ -11,15 +14,21 @@ use crate::{Error, Result};
 
 impl BinModel {
     /// One `SELECT` of every column of `table` and then the encoded columns, in the model's order.
-    /// Dots part the name of the table from its schema.
+    /// Dots part the name of the table from its schema. A new name that the model knows to be taken
+    /// gets the ending `_2`.
     pub fn sql(&self, dialect: Dialect, table: &str, encode: impl Into<Encode>) -> Result<String> {
         if table.split('.').any(str::is_empty) {
             return Err(Error::Usage(format!("{table:?} is not the name of a table")));
         }
         // SQLite reads an unknown quoted name as text, unless a table's alias comes before it.
         let columns = self.expressions(dialect, encode.into(), "t.")?;
+        let taken = self.columns.iter().map(|column| &column.name);
+        let taken = taken.chain(&self.target).chain(&self.weights);
+        let case = if dialect == Dialect::Postgres { Case::Matters } else { Case::Ignored };
+        let (names, _) = unused_names(taken, columns.iter().map(|(name, _)| name), case);
+        let columns = columns.iter().zip(names);
         let columns =
-            columns.into_iter().map(|(name, sql)| format!(",\n  {sql} AS {}", dialect.name(&name)));
+            columns.map(|((_, sql), name)| format!(",\n  {sql} AS {}", dialect.name(&name)));
         let table: Vec<_> = table.split('.').map(|part| dialect.name(part)).collect();
         let query =
             format!("SELECT\n  t.*{}\nFROM {} AS t", columns.collect::<String>(), table.join("."));
@@ -36,7 +45,8 @@ impl BinModel {
         Ok(query)
     }
 
-    /// The name and the expression of each encoded column.
+    /// The name and the expression of each encoded column. Names can repeat: [`unused_names`] fits
+    /// them to a table.
     pub fn sql_expressions(
         &self,
         dialect: Dialect,
@@ -55,7 +65,8 @@ impl BinModel {
         let mut all = Vec::new();
         for (column, encoding, lookup) in self.lookups(encode)? {
             let x = format!("{alias}{}", dialect.name(&column.name));
-            let case = |value: &dyn Fn(i32) -> String| column.case(dialect, &x, value);
+            let case =
+                |value: &dyn Fn(i32) -> String| column.case(dialect, &x, 0..usize::MAX, value);
             let number =
                 |value: Option<f64>| value.map_or("NULL".to_owned(), |value| dialect.number(value));
             let cases = match &lookup {
@@ -78,11 +89,9 @@ impl BinModel {
                         ends => number(ends.map(|ends| ends.low)),
                     }))]
                 }
-                Lookup::Onehot { labels, columns } => (0..labels.len())
-                    .map(|hot| {
-                        case(&|index| u8::from(*columns.get(index) == Some(hot)).to_string())
-                    })
-                    .collect(),
+                Lookup::Onehot { .. } => {
+                    column.table().bins.iter().map(|bin| column.one_hot(dialect, &x, bin)).collect()
+                }
             };
             all.extend(column.encoded_names(encoding, &lookup).into_iter().zip(cases));
         }
@@ -91,9 +100,25 @@ impl BinModel {
 }
 
 impl BinColumn {
-    /// Tests for missing, then for each special code, then for each regular bin.
-    fn case(&self, dialect: Dialect, x: &str, value: &dyn Fn(i32) -> String) -> String {
-        let bins = self.bins();
+    /// 1 in `bin` and 0 elsewhere. Of the regular bins, only a lower neighbour needs ruling out.
+    fn one_hot(&self, dialect: Dialect, x: &str, bin: &Bin) -> String {
+        let below = usize::from(self.bins().kind() == ColumnKind::Numbers);
+        let tested = match bin.kind {
+            BinKind::Regular => (bin.index as usize).saturating_sub(below)..bin.index as usize + 1,
+            _ => 0..0,
+        };
+        self.case(dialect, x, tested, &|index| u8::from(index == bin.index).to_string())
+    }
+
+    /// Tests for missing, then for each special code, then for the regular bins `tested`.
+    fn case(
+        &self,
+        dialect: Dialect,
+        x: &str,
+        tested: Range<usize>,
+        value: &dyn Fn(i32) -> String,
+    ) -> String {
+        let (bins, first) = (self.bins(), tested.start as i32);
         let (number, exact) = (dialect.numeric(x), dialect.exact_text(x));
         let specials = bins.specials().iter().map(|special| match &special.code {
             Code::Number(code) => (format!("{number} = {}", dialect.number(*code)), special.index),
@@ -102,26 +127,31 @@ impl BinColumn {
         let (missing, regular, otherwise): (_, Vec<String>, _) = match bins.rule() {
             Rule::Numbers { cuts, closed } => {
                 let below = if *closed == Closed::Left { "<" } else { "<=" };
-                let tests =
-                    cuts.iter().map(|&cut| format!("{number} {below} {}", dialect.number(cut)));
+                let tests = cuts
+                    .iter()
+                    .take(tested.end)
+                    .skip(tested.start)
+                    .map(|&cut| format!("{number} {below} {}", dialect.number(cut)));
                 (dialect.is_missing(x), tests.collect(), cuts.len() as i32)
             }
             Rule::Text { groups } => {
                 let others = bins.other_spellings();
-                let tests = groups.iter().zip(0..).map(|(group, index)| {
-                    let others =
-                        others.iter().filter(|other| other.1 == index).map(|other| other.0);
-                    let names = group.iter().map(String::as_str).chain(others);
-                    let names: Vec<_> = names.map(|name| dialect.text(name)).collect();
-                    format!("{exact} IN ({})", names.join(", "))
-                });
+                let tests = groups.iter().take(tested.end).skip(tested.start).zip(first..).map(
+                    |(group, index)| {
+                        let others =
+                            others.iter().filter(|other| other.1 == index).map(|other| other.0);
+                        let names = group.iter().map(String::as_str).chain(others);
+                        let names: Vec<_> = names.map(|name| dialect.text(name)).collect();
+                        format!("{exact} IN ({})", names.join(", "))
+                    },
+                );
                 (format!("{x} IS NULL OR {exact} = ''"), tests.collect(), UNSEEN)
             }
         };
         let tests = [(missing, bins.missing())]
             .into_iter()
             .chain(specials)
-            .chain(regular.into_iter().zip(0..));
+            .chain(regular.into_iter().zip(first..));
         let branches: String =
             tests.map(|(test, index)| format!("\n    WHEN {test} THEN {}", value(index))).collect();
         format!("CASE{branches}\n    ELSE {}\n  END", value(otherwise))

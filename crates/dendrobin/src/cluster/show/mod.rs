@@ -6,12 +6,11 @@ mod tables;
 
 use clusters::{Axis, Distance, Reason, Scale, Summary};
 use hierarchy::Linkage;
-use render::{Digits, Document, count, number};
+use render::{Digits, Document, count, counted, number, present};
 
 use super::Clustered;
-use crate::Run;
 use crate::selection::listed;
-use tables::drop_if_empty;
+use crate::{Error, Result, Run};
 
 /// A terminal can show a tree of up to this many leaves.
 const MOST_LEAVES_AS_TEXT: usize = 50;
@@ -42,6 +41,12 @@ impl Clustered {
     /// The answer, the settings, the notices, and every table and picture. The reader can move the
     /// cut.
     pub fn report(&self) -> Document {
+        self.report_within(&Run::default()).expect("nothing cancels the default run")
+    }
+
+    /// [`Clustered::report`] under a run's limits, which bind the second tree of its heatmap. It
+    /// fails only if it is cancelled.
+    pub fn report_within(&self, run: &Run) -> Result<Document> {
         let clustering = &self.clustering;
         let mut report = Document::new(self.title());
         self.answer(&mut report);
@@ -56,10 +61,15 @@ impl Clustered {
             report.picture(self.evidence_picture());
         }
         self.linkages(&mut report);
-        if clustering.items.points.values().len() <= MOST_HEATMAP_CELLS
-            && let Ok(heatmap) = self.heatmap(&Run::default())
-        {
-            report.heading("Heatmap").picture(heatmap);
+        if clustering.items.points.values().len() <= MOST_HEATMAP_CELLS {
+            match self.heatmap(run) {
+                Ok(heatmap) => {
+                    report.heading("Heatmap").picture(heatmap);
+                }
+                Err(Error::Clusters(cause)) if cause.is_cancelled() => return Err(cause.into()),
+                // A loaded model, or a table of text, has none.
+                Err(_) => {}
+            }
         }
         if !clustering.columns.is_empty() {
             report.heading("Profiles");
@@ -70,7 +80,7 @@ impl Clustered {
                 report.subheading(format!("Cluster {cluster}")).table(self.cluster_table(profile));
             }
         }
-        report
+        Ok(report)
     }
 
     /// What was clustered, in the plural.
@@ -86,8 +96,12 @@ impl Clustered {
             .iter()
             .map(|profile| profile.size as u64)
             .fold(0, u64::saturating_add);
-        let noun = if clusters == 1 { "cluster" } else { "clusters" };
-        self.marked(&format!("{} {noun} of {} {}", count(clusters), count(members), self.unit()))
+        self.marked(&format!(
+            "{} of {} {}",
+            counted(clusters, "cluster"),
+            count(members),
+            self.unit()
+        ))
     }
 
     /// A title that says so if the result is approximate.
@@ -154,12 +168,12 @@ impl Clustered {
             ("summarize", options.summarize.map(|centres| centres.to_string())),
             ("leaf order", options.optimal_ordering.then(|| "optimal".to_owned())),
         ];
-        pairs.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+        present(pairs).collect()
     }
 
     fn evidence(&self, document: &mut Document) {
         let (mut table, chosen) = (self.evidence_table(), self.clustering.cut.clusters);
-        drop_if_empty(&mut table, 2);
+        table.drop_empty_columns();
         table.columns.extend([String::new(), String::new()]);
         for (row, candidate) in table.rows.iter_mut().zip(&self.clustering.evidence.candidates) {
             row.extend([

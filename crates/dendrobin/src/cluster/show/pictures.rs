@@ -28,13 +28,10 @@ impl Clustered {
         let (weights, min_size) =
             (&self.clustering.items.weights, self.clustering.options.min_size);
         // The least size is a weight, so the reader's cut must then count weights too.
-        let weights = weights.as_ref().filter(|_| min_size.is_some());
-        let counts: Option<Vec<u64>> = weights
-            .map(|weights| weights.iter().map(|weight| u64::from(weight.round() as u32)).collect());
-        self.with_dendrogram(|tree| {
-            Dendrogram { sizes: counts.as_deref().unwrap_or(tree.sizes), ..*tree }
-                .movable_cut(min_size.unwrap_or(1) as u64)
-        })
+        // A model file holds no leaves, and so no weights of theirs.
+        let is_kept = |weights: &&[f64]| weights.len() == self.tree().rows();
+        let weights = weights.as_deref().filter(|_| min_size.is_some()).filter(is_kept);
+        self.with_dendrogram(|tree| tree.weighted_cut(min_size.unwrap_or(1) as u64, weights))
     }
 
     fn with_dendrogram<T>(&self, draw: impl FnOnce(&Dendrogram) -> T) -> T {

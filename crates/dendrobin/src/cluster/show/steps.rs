@@ -2,9 +2,8 @@
 
 use clusters::{Axis, Distance, Scale};
 use hierarchy::{Distances, Linkage, Metric, Step, Update, replay};
-use render::{Cell, Digits, Document, Table, count, number};
+use render::{Cell, Digits, Document, Table, count, number, some_of};
 
-use super::tables::some_of;
 use crate::{Clustered, Result};
 
 /// With more leaves or coordinates than these, the matrices cannot be read.

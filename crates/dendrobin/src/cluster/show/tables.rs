@@ -1,7 +1,7 @@
 //! The clusters, the evidence and the comparison as tables.
 
 use clusters::{Axis, Contender, Profile, Summary, Trait};
-use render::{Cell, Digits, Document, Table, count, number, percent};
+use render::{Cell, Digits, Document, Table, count, number, percent, some_of};
 
 use crate::Clustered;
 
@@ -162,7 +162,7 @@ impl Clustered {
                     .chain([values.into()]),
             );
         }
-        drop_if_empty(&mut table, 6);
+        table.drop_empty_columns();
         table
     }
 
@@ -227,13 +227,6 @@ impl Clustered {
     }
 }
 
-pub(super) fn drop_if_empty(table: &mut Table, column: usize) {
-    if table.column(column).all(|cell| *cell == Cell::Empty) {
-        table.columns.remove(column);
-        table.rows.iter_mut().for_each(|row| drop(row.remove(column)));
-    }
-}
-
 /// The mean, median, standard deviation, minimum and maximum.
 pub(super) fn statistics(summary: &Summary) -> [Option<f64>; 5] {
     match *summary {
@@ -256,13 +249,4 @@ fn commonest(shares: &[(String, f64)], most: usize) -> String {
         .map(|(value, share)| format!("{value} {}", percent(*share)))
         .collect();
     shown.join(", ")
-}
-
-/// The first few, and how many more there are.
-pub(super) fn some_of(mut things: impl Iterator<Item = String>, most: usize) -> String {
-    let shown = things.by_ref().take(most).collect::<Vec<_>>().join(", ");
-    match things.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
 }
