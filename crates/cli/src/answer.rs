@@ -1,16 +1,21 @@
 //! What a command has to say and to write. No file is replaced until the whole job has succeeded.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use dendrobin::render::{Document, Picture, harmless};
 use dendrobin::{Error, Noted, Result, Staged, stage_document, stage_picture, table};
 
+/// Writes one JSON object, given the notices that go in it.
+pub(crate) type Json = Box<dyn FnOnce(&mut dyn Write, &[String]) -> io::Result<()> + Send>;
+
 #[derive(Default)]
 pub(crate) struct Answer {
+    /// Printed unless a file goes to standard output.
     pub text: String,
-    /// Printed in place of the text, with all the notices in it.
-    pub json: Option<serde_json::Value>,
+    /// Printed in place of the text.
+    pub json: Option<Json>,
     pub notices: Vec<String>,
     pub files: Vec<Staged>,
 }
@@ -22,7 +27,8 @@ impl Answer {
 
     /// Takes the value, and those of its notices that are new.
     pub(crate) fn noting<T>(&mut self, Noted { value, mut notices }: Noted<T>) -> T {
-        notices.retain(|notice| !self.notices.contains(notice));
+        let known: HashSet<_> = self.notices.iter().collect();
+        notices.retain(|notice| !known.contains(notice));
         self.notices.extend(notices);
         value
     }
@@ -30,6 +36,13 @@ impl Answer {
     pub(crate) fn file(&mut self, file: Noted<Staged>) {
         let staged = self.noting(file);
         self.files.push(staged);
+    }
+
+    pub(crate) fn print_json(&mut self, mut json: serde_json::Value) {
+        self.json = Some(Box::new(move |output, notices| {
+            json["notices"] = notices.into();
+            Ok(serde_json::to_writer(output, &json)?)
+        }));
     }
 
     pub(crate) fn picture(&mut self, picture: &Picture, path: &Path) -> Result<()> {
@@ -43,15 +56,12 @@ impl Answer {
     }
 
     pub(crate) fn deliver(self, quiet: bool) -> Result<()> {
+        let is_taken = self.files.iter().any(|file| table::is_standard_output(file.path()));
         self.files.into_iter().try_for_each(Staged::commit)?;
         let mut output = io::BufWriter::new(io::stdout().lock());
         let written = match self.json {
-            Some(mut json) => {
-                json["notices"] = self.notices.clone().into();
-                serde_json::to_writer(&mut output, &json)
-                    .map_err(io::Error::from)
-                    .and_then(|()| writeln!(output))
-            }
+            Some(json) => json(&mut output, &self.notices).and_then(|()| writeln!(output)),
+            None if is_taken => Ok(()),
             None => output.write_all(self.text.as_bytes()),
         };
         let written = written.and_then(|()| output.flush());
@@ -73,25 +83,37 @@ pub(crate) fn say(kind: &str, message: &str) {
 }
 
 /// Refuses, before any work is done, outputs that have no folder or would replace an input or each
-/// other.
-pub(crate) fn check_outputs(inputs: &[&Path], outputs: &[&Option<PathBuf>]) -> Result<()> {
+/// other. Standard output takes one result only: a file, or that of the option `printing`.
+pub(crate) fn check_outputs(
+    inputs: &[&Path],
+    outputs: &[&Option<PathBuf>],
+    printing: Option<&str>,
+) -> Result<()> {
+    let outputs = || outputs.iter().filter_map(|path| path.as_deref());
+    let streamed = outputs().filter(|path| table::is_standard_output(path));
+    let mut printed = streamed.map(|path| format!("the file {}", path.display()));
+    if let (Some(first), Some(second)) =
+        (printed.next(), printed.next().or(printing.map(Into::into)))
+    {
+        return Err(Error::Usage(format!(
+            "{first} and {second} would both go to standard output: give the file a name"
+        )));
+    }
+    // A folder that cannot be listed is refused when it is opened.
+    let read: Vec<PathBuf> =
+        inputs.iter().flat_map(|input| table::files(input)).flatten().collect();
     let same = |a: &Path, b: &Path| {
         same_file::is_same_file(a, b)
             .unwrap_or_else(|_| std::path::absolute(a).ok() == std::path::absolute(b).ok())
     };
-    let outputs: Vec<&Path> =
-        outputs.iter().filter_map(|path| path.as_deref()).filter(|path| *path != "-").collect();
+    let outputs: Vec<&Path> = outputs().filter(|path| *path != "-").collect();
     for (i, output) in outputs.iter().enumerate() {
         if let Some(folder) = output.parent().filter(|folder| *folder != "") {
             folder
                 .metadata()
                 .map_err(|cause| table::Error::Write { path: output.into(), cause })?;
         }
-        // Each file in a folder of parts is an input too.
-        let folder = output.canonicalize().ok().and_then(|file| Some(file.parent()?.to_owned()));
-        let is_read =
-            |input: &&Path| same(input, output) || folder.iter().any(|folder| same(input, folder));
-        let role = if inputs.iter().any(is_read) {
+        let role = if read.iter().any(|input| same(input, output)) {
             "an input"
         } else if outputs[..i].iter().any(|other| same(other, output)) {
             "another output"

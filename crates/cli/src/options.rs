@@ -19,10 +19,18 @@ where
     PossibleValuesParser::new(T::VARIANTS).try_map(|word| word.parse::<T>())
 }
 
-/// Refuses an unknown ending at once, rather than after the job.
+// These three refuse an unknown ending at once, rather than after the job.
+
 pub(crate) fn table_path(path: &str) -> Result<PathBuf> {
-    check_ending(path.as_ref())?;
-    Ok(path.into())
+    Ok(check_ending(path.as_ref()).map(|()| path.into())?)
+}
+
+pub(crate) fn picture_path(path: &str) -> Result<PathBuf> {
+    dendrobin::check_picture_ending(path.as_ref()).map(|()| path.into())
+}
+
+pub(crate) fn report_path(path: &str) -> Result<PathBuf> {
+    dendrobin::check_document_ending(path.as_ref()).map(|()| path.into())
 }
 
 #[derive(Args)]
@@ -121,10 +129,10 @@ pub(crate) struct Results {
     #[arg(long, value_name = "FILE")]
     pub model: Option<PathBuf>,
     /// Draw the result (.svg, .png)
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = picture_path)]
     pub plot: Option<PathBuf>,
     /// Write a report with every table and picture (.html)
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = report_path)]
     pub report: Option<PathBuf>,
     /// Print the working first, step by step; --steps=markdown for Markdown
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true)]
@@ -143,9 +151,9 @@ impl Results {
         [&self.output, &self.model, &self.plot, &self.report]
     }
 
-    /// Whether the rows go to standard output, where nothing else may then be printed.
-    pub(crate) fn prints_rows(&self) -> bool {
-        self.output.as_ref().is_some_and(|path| path == "-")
+    /// The option that asks for standard output, if any does.
+    pub(crate) fn printing(&self) -> Option<&'static str> {
+        self.json.then_some("--json").or(self.steps.map(|_| "--steps"))
     }
 
     /// The result for the terminal, after its working if that was asked for.
@@ -156,8 +164,8 @@ impl Results {
     ) -> Result<String> {
         Ok(match self.steps {
             None => result.text(),
-            Some(TextFormat::Text) => steps()?.text() + "\n" + &result.text(),
-            Some(TextFormat::Markdown) => steps()?.markdown() + "\n" + &result.markdown(),
+            Some(TextFormat::Text) => steps()?.append(result).text(),
+            Some(TextFormat::Markdown) => steps()?.append(result).markdown(),
         })
     }
 }

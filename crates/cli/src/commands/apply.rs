@@ -1,12 +1,14 @@
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use dendrobin::binning::Encoding;
-use dendrobin::{Error, Model, Result, Run, Table, Values};
+use dendrobin::table::{Entries, NewColumn};
+use dendrobin::{Error, Model, Result, Run};
 use serde_json::{Value, json};
 
-use crate::answer::{Answer, check_outputs};
-use crate::options::{Input, word};
+use crate::answer::{Answer, Json, check_outputs};
+use crate::options::{Input, table_path, word};
 
 /// Give new rows their bins or clusters
 #[derive(Args)]
@@ -14,7 +16,7 @@ pub(crate) struct Apply {
     /// A file that --model saved
     model: PathBuf,
     /// Where to write the rows (.csv, .xlsx, .parquet) [default: CSV on standard output]
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_parser = table_path)]
     output: Option<PathBuf>,
     /// What the new columns hold, for bins [default: as when fitted]
     #[arg(long, value_name = "AS", value_parser = word::<Encoding>())]
@@ -28,7 +30,8 @@ pub(crate) struct Apply {
 
 impl Apply {
     pub(super) fn run(&self, run: &Run) -> Result<Answer> {
-        check_outputs(&[&self.model, &self.input.file], &[&self.output])?;
+        let printing = self.json.then_some("--json");
+        check_outputs(&[&self.model, &self.input.file], &[&self.output], printing)?;
         let model = Model::load(&self.model)?;
         let source = self.input.open(run)?;
         let output = self.output.as_deref().or((!self.json).then_some(Path::new("-")));
@@ -40,9 +43,10 @@ impl Apply {
                     answer.file(model.write(&source, encoding.clone(), path, run)?);
                 }
                 if self.json {
-                    let encoded = answer.noting(model.transform(&source, encoding, run)?);
-                    let (rows, columns) = (source.rows(), columns(&encoded));
-                    answer.json = Some(json!({ "rows": rows, "notices": [], "columns": columns }));
+                    let columns = answer.noting(model.coded(&source, encoding, run)?);
+                    answer.json = Some(object(source.rows(), "columns", move |output| {
+                        list(output, &columns, |output, (new, codes)| column(output, new, codes))
+                    }));
                 }
             }
             Model::Clusters(_) if self.encode.is_some() => {
@@ -57,8 +61,9 @@ impl Apply {
                 }
                 if self.json {
                     let labels = answer.noting(model.predict(&source, run)?);
-                    answer.json =
-                        Some(json!({ "rows": source.rows(), "notices": [], "labels": labels }));
+                    answer.json = Some(object(source.rows(), "labels", move |output| {
+                        Ok(serde_json::to_writer(output, &labels)?)
+                    }));
                 }
             }
         }
@@ -66,19 +71,42 @@ impl Apply {
     }
 }
 
-fn columns(table: &Table) -> Value {
-    let values = |values: &Values| -> Value {
-        match values.as_numbers() {
-            Some(numbers) => numbers
-                .iter()
-                .map(|&x| if x as i64 as f64 == x { json!(x as i64) } else { json!(x) })
-                .collect(),
-            None => (0..values.len()).map(|row| values.label(row)).collect(),
-        }
+/// The answer's object. What is as long as the table is written piece by piece, since a [`Value`]
+/// would take many times its memory.
+fn object(
+    rows: usize,
+    key: &'static str,
+    value: impl FnOnce(&mut dyn Write) -> io::Result<()> + Send + 'static,
+) -> Json {
+    Box::new(move |output, notices| {
+        write!(output, r#"{{"rows":{rows},"notices":{},"{key}":"#, json!(notices))?;
+        value(output)?;
+        output.write_all(b"}")
+    })
+}
+
+fn list<T>(
+    output: &mut dyn Write,
+    items: &[T],
+    write: impl Fn(&mut dyn Write, &T) -> io::Result<()>,
+) -> io::Result<()> {
+    output.write_all(b"[")?;
+    for (place, item) in items.iter().enumerate() {
+        output.write_all(if place == 0 { b"" } else { b"," })?;
+        write(output, item)?;
+    }
+    output.write_all(b"]")
+}
+
+fn column(output: &mut dyn Write, new: &NewColumn, codes: &[u32]) -> io::Result<()> {
+    let number = |&x: &f64| if x as i64 as f64 == x { json!(x as i64) } else { json!(x) };
+    let entries: Vec<Value> = match &new.entries {
+        Entries::Text(labels) => labels.iter().map(|label| json!(label)).collect(),
+        Entries::Numbers(numbers) => numbers.iter().map(number).collect(),
+        Entries::Integers(integers) => integers.iter().map(|integer| json!(integer)).collect(),
     };
-    table
-        .columns()
-        .iter()
-        .map(|column| json!({ "name": column.name, "values": values(&column.values) }))
-        .collect()
+    let entries: Vec<String> = entries.iter().map(Value::to_string).collect();
+    write!(output, r#"{{"name":{},"values":"#, json!(new.name))?;
+    list(output, codes, |output, &code| output.write_all(entries[code as usize].as_bytes()))?;
+    output.write_all(b"}")
 }

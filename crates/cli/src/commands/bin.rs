@@ -44,7 +44,7 @@ pub(crate) struct Bin {
 
 impl Bin {
     pub(super) fn run(&self, run: &Run) -> Result<Answer> {
-        check_outputs(&[&self.input.file], &self.results.paths())?;
+        check_outputs(&[&self.input.file], &self.results.paths(), self.results.printing())?;
         let source = self.input.open(run)?;
         let mut each =
             self.limits.over(Options { extras: extras(&self.results), ..Options::default() });
@@ -101,8 +101,8 @@ pub(super) fn present(
         answer.file(model.write(source, model.encode(), path, run)?);
     }
     if results.json {
-        answer.json = Some(model.json());
-    } else if !results.prints_rows() {
+        answer.print_json(model.json());
+    } else {
         answer.text = results.text(model.document(), || Ok(model.steps()))?;
     }
     Ok(())

@@ -6,7 +6,7 @@ use dendrobin::hierarchy::Linkage;
 use dendrobin::{ClusterOptions, Clustered, Model, Result, Run, Source, Staged};
 
 use crate::answer::{Answer, check_outputs};
-use crate::options::{Columns, Input, Results, word};
+use crate::options::{Columns, Input, Results, picture_path, word};
 
 /// A summary reads the rows only twice, so keeping many of them between passes gains little.
 const STREAMING_MEMORY: u64 = 1 << 30;
@@ -66,7 +66,7 @@ pub(crate) struct Cluster {
     #[arg(long, value_name = "FILE", help_heading = "Results")]
     newick: Option<PathBuf>,
     /// Draw the table in the order of its trees (.svg, .png)
-    #[arg(long, value_name = "FILE", help_heading = "Results")]
+    #[arg(long, value_name = "FILE", value_parser = picture_path, help_heading = "Results")]
     heatmap: Option<PathBuf>,
     #[command(flatten)]
     input: Input,
@@ -75,7 +75,7 @@ pub(crate) struct Cluster {
 impl Cluster {
     pub(super) fn run(&self, run: &Run) -> Result<Answer> {
         let outputs = [&self.results.paths()[..], &[&self.newick, &self.heatmap]].concat();
-        check_outputs(&[&self.input.file], &outputs)?;
+        check_outputs(&[&self.input.file], &outputs, self.results.printing())?;
         let Self {
             linkage,
             metric,
@@ -112,9 +112,10 @@ impl Cluster {
         let mut answer = Answer::new(clustered.notices());
         self.write_files(&clustered, &source, &mut answer, run)?;
         if self.results.json {
-            let json = serde_json::to_string(&clustered.json_with(&answer.notices));
-            answer.text = json.expect("every key is text") + "\n";
-        } else if !self.results.prints_rows() {
+            answer.json = Some(Box::new(move |output, notices| {
+                Ok(serde_json::to_writer(output, &clustered.json_with(notices))?)
+            }));
+        } else {
             answer.text = self.results.text(clustered.document(), || clustered.steps())?;
         }
         Ok(answer)
@@ -138,7 +139,7 @@ impl Cluster {
             answer.picture(&clustered.heatmap(run)?, path)?;
         }
         if let Some(path) = &self.results.report {
-            answer.report(&clustered.report(), path)?;
+            answer.report(&clustered.report_within(run)?, path)?;
         }
         if let Some(path) = &self.newick {
             answer.files.push(Staged::bytes(path, (clustered.newick() + "\n").as_bytes())?);

@@ -5,7 +5,7 @@ use dendrobin::{DriftOptions, Result, Run};
 
 use super::load_bins;
 use crate::answer::{Answer, check_outputs};
-use crate::options::Input;
+use crate::options::{Input, picture_path, report_path};
 
 /// Compare new rows with the fitted ones
 #[derive(Args)]
@@ -22,10 +22,10 @@ pub(crate) struct Drift {
     #[arg(long)]
     json: bool,
     /// Draw the PSI of each column (.svg, .png)
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = picture_path)]
     plot: Option<PathBuf>,
     /// Write a report with every table and picture (.html)
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = report_path)]
     report: Option<PathBuf>,
     #[command(flatten)]
     input: Input,
@@ -33,7 +33,7 @@ pub(crate) struct Drift {
 
 impl Drift {
     pub(super) fn run(&self, run: &Run) -> Result<Answer> {
-        check_outputs(&[&self.model, &self.input.file], &[&self.plot, &self.report])?;
+        check_outputs(&[&self.model, &self.input.file], &[&self.plot, &self.report], None)?;
         let model = load_bins(&self.model)?;
         let options = DriftOptions { by: self.by.clone(), weights: self.weights.clone() };
         let drift = model.drift(&self.input.open(run)?, &options, run)?;
@@ -44,10 +44,10 @@ impl Drift {
         if let Some(path) = &self.report {
             answer.report(&drift.report(), path)?;
         }
-        Ok(Answer {
-            text: drift.document().text(),
-            json: self.json.then(|| drift.json()),
-            ..answer
-        })
+        match self.json {
+            true => answer.print_json(drift.json()),
+            false => answer.text = drift.document().text(),
+        }
+        Ok(answer)
     }
 }

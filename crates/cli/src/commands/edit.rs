@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use dendrobin::binning::Options;
+use dendrobin::binning::{Code, Options};
 use dendrobin::{BinColumn, Edit as Change, Error, Model, Result, Run};
 
 use super::{bin, load_bins};
@@ -82,8 +82,9 @@ impl Edit {
     pub(super) fn run(&self, run: &Run) -> Result<Answer> {
         let Results { output, model: destination, plot, report, .. } = &self.results;
         let destination = destination.as_ref().unwrap_or(&self.saved);
-        check_outputs(&[&self.input.file], &[&Some(destination.clone()), output, plot, report])?;
-        check_outputs(&[&self.saved], &[output, plot, report])?;
+        let outputs = [&Some(destination.clone()), output, plot, report];
+        check_outputs(&[&self.input.file], &outputs, self.results.printing())?;
+        check_outputs(&[&self.saved], &outputs[1..], None)?;
         let model = load_bins(&self.saved)?;
         let column =
             match (&self.column, self.cuts.as_ref().and_then(|given| given.column.as_ref())) {
@@ -126,9 +127,9 @@ impl Edit {
         let cuts = self.cuts.as_ref().map(|given| Change::Cuts(given.cuts.clone()));
         let merge = self.merge.map(|(first, second)| Change::Merge(first, second));
         let moves = self.moves.iter().map(|(category, to)| Change::Move(category.clone(), *to));
-        let joins = self.join.iter().map(|(code, to)| match code.parse() {
-            Ok(_) if code == "missing" => Change::JoinMissing(*to),
-            Ok(code) => Change::JoinSpecial(code, *to),
+        let joins = self.join.iter().map(|(code, to)| match code.as_str() {
+            "missing" => Change::JoinMissing(*to),
+            _ => Change::JoinSpecial(Code::Text(code.clone()), *to),
         });
         let labels = self.limits.labels.clone().map(Change::Labels);
         refit.into_iter().chain(cuts).chain(merge).chain(moves).chain(joins).chain(labels).collect()

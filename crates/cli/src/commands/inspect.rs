@@ -17,7 +17,11 @@ pub(crate) struct Inspect {
 impl Inspect {
     pub(super) fn run(&self, run: &Run) -> Result<Answer> {
         let found = inspect(&self.input.open(run)?, run)?;
-        let (text, json) = (found.document().text(), self.json.then(|| found.json()));
-        Ok(Answer { text, json, ..Answer::new(found.notices) })
+        let mut answer = Answer::new(found.notices.clone());
+        match self.json {
+            true => answer.print_json(found.json()),
+            false => answer.text = found.document().text(),
+        }
+        Ok(answer)
     }
 }

@@ -323,3 +323,61 @@ fn one_hot_columns_and_charts_are_bounded() {
     assert!(picture.contains("First 60 of 61 columns") && picture.contains("c59:"));
     assert!(!picture.contains("c60:"));
 }
+
+#[test]
+fn a_text_identifier_is_left_out_before_it_takes_memory() {
+    let rows: String = (0..40_000).map(|i| format!("customer number {i},{}\n", i % 7)).collect();
+    let scratch = Scratch::with("t.csv", &format!("who,x\n{rows}"));
+    let job = "bin t.csv --memory 2M";
+    let found = scratch.json(job);
+    assert_eq!(each(&found["columns"], "name"), json!(["x"]));
+    assert!(found["notices"][0].as_str().unwrap().starts_with(r#"left out "who": an identifier"#));
+}
+
+#[test]
+fn a_refit_keeps_the_labels_of_the_fit_while_they_suit() {
+    let scratch = Scratch::with("t.csv", AGES);
+    let labels = |change: &str| {
+        each(&scratch.json(&format!("edit m.json t.csv {change}"))["columns"][0]["bins"], "label")
+    };
+    scratch.run("bin t.csv --labels a,b,c --model m.json");
+    assert_eq!(labels("--closed right"), json!(["a", "b", "c"]));
+    assert_eq!(labels("--cuts 20 --labels young,old"), json!(["young", "old"]));
+    assert_eq!(labels("--closed left"), json!(["a", "b", "c"]));
+    assert_eq!(labels("--bins 2"), json!(["(-inf, 23.5)", "[23.5, inf)"]));
+}
+
+#[test]
+fn a_text_code_that_looks_like_a_number_can_be_joined() {
+    let rows = "a\n".repeat(5) + &"b\n".repeat(4) + "c\nc\nc\n00\n0\n0\n07\n";
+    let scratch = Scratch::with("t.csv", &format!("x\n{rows}"));
+    scratch.run("bin t.csv --special 00,07 --model m.json");
+    let counts = |join: &str| {
+        let job = format!("edit m.json t.csv --model other.json --join {join}");
+        each(&scratch.json(&job)["columns"][0]["bins"], "count")
+    };
+    assert_eq!(counts("00=1"), json!([5, 5, 3, 2, 1]));
+    assert_eq!(counts("0=1"), json!([5, 6, 3, 1, 1]));
+    assert_eq!(counts("7=1"), json!([5, 5, 3, 2, 1]));
+}
+
+#[test]
+fn the_json_of_apply_holds_the_new_columns_of_its_rows() {
+    let rows: String = (0..150_000).map(|i| format!("{}.5\n", i * 7919 % 10_007)).collect();
+    let scratch = Scratch::with("t.csv", &format!("x\n{rows}"));
+    scratch.run("bin t.csv -k 3 --model m.json");
+    for encode in ["boundary", "onehot"] {
+        let job = format!("apply m.json t.csv --encode {encode} --memory 4M --threads 3");
+        let (json, csv) = (scratch.json(&job), scratch.run(&job));
+        let last = json["columns"].as_array().unwrap().last().unwrap();
+        let values = last["values"].as_array().unwrap().iter().map(ToString::to_string);
+        assert!(values.eq(last_cells(&csv).into_iter().skip(1)), "{encode}");
+    }
+}
+
+#[test]
+fn one_hot_sql_tests_only_the_ends_of_each_bin() {
+    let scratch = Scratch::with("t.csv", AGES);
+    scratch.run("bin t.csv --method equal-width -k 100 --encode onehot --model m.json");
+    assert_eq!(scratch.run("sql m.json").matches(" < ").count(), 2 * 99);
+}

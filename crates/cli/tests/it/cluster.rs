@@ -79,3 +79,10 @@ fn a_refusal_leaves_the_output_as_it_was() {
         assert_eq!(scratch.read("out.csv"), "old");
     }
 }
+
+#[test]
+fn a_label_of_any_length_is_drawn() {
+    let long = "n".repeat(70_000);
+    let scratch = Scratch::with("t.csv", &format!("name,x\n{long},0\nb,1\nc,9\n"));
+    assert!(scratch.run("cluster t.csv").contains(&format!("\n{long}        0  ─")));
+}

@@ -50,6 +50,12 @@ fn a_failure_names_its_cause_and_leaves_old_files_alone() {
 fn an_output_that_cannot_be_written_is_refused_before_the_input_is_read() {
     let scratch = Scratch::new();
     scratch.refuses("cluster absent.csv --output out.doc", 2, "end its name in .csv");
+    scratch.refuses("apply absent.json absent.csv --output out.doc", 2, "end its name in .csv");
+    for job in ["bin absent.csv", "cluster absent.csv", "drift absent.json absent.csv"] {
+        scratch.refuses(&format!("{job} --plot x.pdf"), 2, "must end in .svg or .png");
+        scratch.refuses(&format!("{job} --report x.pdf"), 2, "must end in .html");
+    }
+    scratch.refuses("cluster absent.csv --heatmap x.pdf", 2, "must end in .svg or .png");
     scratch.refuses("cluster absent.csv --plot nowhere/a.svg", 1, "cannot write nowhere");
 }
 
@@ -62,4 +68,52 @@ fn no_output_replaces_a_part_of_the_input_folder() {
         scratch.refuses(&format!("{job} parts/a.txt"), 2, "is also an input");
     }
     assert_eq!(scratch.read("parts/a.txt"), "x,y\n1,2\n3,5\n");
+}
+
+#[test]
+fn only_the_files_that_are_read_count_as_parts() {
+    let scratch = Scratch::with("elsewhere.txt", "x,y\n1,2\n3,5\n");
+    std::fs::create_dir(scratch.0.path().join("parts")).unwrap();
+    scratch.write("parts/a.txt", "x,y\n2,2\n4,5\n");
+    scratch.write("parts/_report.html", "old");
+    scratch.run("bin parts --report parts/_report.html");
+    assert!(scratch.read("parts/_report.html").contains("2 rows"));
+    #[cfg(unix)]
+    {
+        let link = scratch.0.path().join("parts/b.txt");
+        std::os::unix::fs::symlink("../elsewhere.txt", link).unwrap();
+        for output in ["elsewhere.txt", "parts/b.txt"] {
+            scratch.refuses(&format!("bin parts --report {output}"), 2, "is also an input");
+        }
+    }
+}
+
+#[test]
+fn standard_output_takes_one_result() {
+    let scratch = Scratch::new();
+    scratch.run("bin iris.csv --model m.json -o out.csv");
+    scratch.run("cluster iris.csv --newick t.nwk");
+    assert_eq!(scratch.run("bin iris.csv --model -"), scratch.read("m.json"));
+    assert_eq!(scratch.run("bin iris.csv -o /dev/stdout"), scratch.read("out.csv"));
+    assert_eq!(scratch.run("cluster iris.csv --newick -"), scratch.read("t.nwk"));
+    for job in [
+        "bin iris.csv --json -o -",
+        "bin iris.csv --steps -o -",
+        "bin iris.csv --model - -o /dev/stdout",
+        "cluster iris.csv --json --newick -",
+        "apply m.json iris.csv --json -o -",
+        "edit m.json iris.csv --cuts petal_width=1 --json --model -",
+    ] {
+        scratch.refuses(job, 2, "would both go to standard output");
+    }
+}
+
+#[test]
+fn correlations_that_cannot_fit_are_refused() {
+    let row =
+        |cell: &dyn Fn(u32) -> String| (0..601).map(cell).collect::<Vec<_>>().join(",") + "\n";
+    let rows = [row(&|i| format!("c{i}")), row(&|_| "0".into()), row(&|_| "1".into())];
+    let scratch = Scratch::with("wide.csv", &(rows.concat() + &rows[1]));
+    let job = "bin wide.csv -t c0 --max-correlation 0.5 --threads 1 --memory 5M";
+    scratch.refuses(job, 1, "max-correlation over 600 columns needs 6 MB");
 }
