@@ -304,3 +304,41 @@ def test_empty_text_is_missing_as_in_a_saved_file():
     assert binner.groups_["x"] == [["a"], ["b"]]
     assert binner.table()["rows"].tolist() == [2, 1, 2]
     assert binner.transform({"x": ["", "b"]})["x_bin"].tolist() == [-1, 1]
+
+
+def test_empty_text_is_no_class_and_no_period():
+    X, y = {"x": [1, 2, 3, 4, 5, 6]}, ["good", "bad", "good", "bad", "", None]
+    binner = db.Binner(cuts=[2.5]).fit(X, y)
+    assert (binner.event_, binner.table()["rows"].tolist()) == ("bad", [2, 2])
+    assert "2 rows have no target and are left out" in binner.notices_
+    periods = binner.drift(X, y, by=y).by_period("x")
+    assert periods["period"].tolist() == ["bad", "good", "missing"]
+    assert periods["rows"].tolist() == [2, 2, 2]
+
+
+def test_only_names_that_would_repeat_are_numbered_in_a_frame():
+    X = pd.DataFrame({"a": ["b_c", "b_c", "d", "D"], "a_b": ["c", "e", "e", "e"]})
+    binner = db.Binner(encode="onehot").fit(X)
+    found = binner.transform(X)
+    assert sorted(found) == ["a_D", "a_b_c", "a_b_c_2", "a_b_e", "a_d"]
+    assert list(found) == binner.get_feature_names_out().tolist()
+    assert found["a_b_c_2"].tolist() == [1, 0, 0, 0]
+    assert binner.inverse_transform(found).values.tolist() == X.values.tolist()
+
+
+def test_indexes_stay_whole_beside_other_encodings():
+    found = db.Binner(encode={"a": "mean"}).fit_transform({"a": [1, 2], "b": [3, 4]})
+    assert [dtype.kind for dtype in found.dtypes] == ["f", "i"]
+
+
+def test_a_loaded_model_refits_a_numeric_target_as_numeric(tmp_path):
+    y = [1, 2, 3, 1, 2, 3, 7, 8, 9, 9]
+    binner = db.Binner(target_kind="numeric").fit(AGES, y)
+    binner.save(tmp_path / "m.json")
+    assert clone(db.load(tmp_path / "m.json")).fit(AGES, y).table().equals(binner.table())
+
+
+def test_a_text_code_that_looks_like_a_number_can_be_joined():
+    X = {"x": ["a", "a", "a", "b", "b", "00"]}
+    binner = db.Binner(special=["00"]).fit(X).edit("x", X, join={"00": 1})
+    assert binner.table()["rows"].tolist() == [3, 3]

@@ -152,3 +152,26 @@ def test_whole_weights_give_what_repeated_rows_give():
     X, weights = np.random.default_rng(0).random((60, 4)), np.arange(60) % 4
     weighted = db.Clusterer().fit(X, sample_weight=weights)
     assert_array_equal(weighted.predict(X), db.Clusterer().fit(X.repeat(weights, 0)).predict(X))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "gower"])
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+def test_the_command_applies_a_model_of_booleans(metric, ending, tmp_path, command):
+    X = pd.DataFrame({"flag": [True, False] * 3, "x": [0.5, 1, 2, 3, 4, 5]})
+    clusterer = db.Clusterer(2, metric=metric).fit(X)
+    assert clusterer.labels_.tolist() == [0, 1] * 3
+    clusterer.save(tmp_path / "m.json")
+    getattr(X.assign(flag=~X["flag"]), f"to_{ending}")(tmp_path / f"t.{ending}", index=False)
+    assert json.loads(command("apply", "m.json", f"t.{ending}", "--json"))["labels"] == [1, 0] * 3
+
+
+def test_a_column_of_lists_matters_only_if_it_is_used():
+    X = pd.DataFrame({"x": [0, 1, 10, 11], "tags": [[1], [2], [], [1, 2]], "kind": list("aabb")})
+    for name in ("x", "X"):
+        clusterer = db.Clusterer(2, columns=[name]).fit(X)
+        assert clusterer.profile()["kind = a"].tolist() == [1, 0]
+        assert clusterer.predict(X.rename(columns={"x": name})).tolist() == [0, 0, 1, 1]
+        assert list(db.Binner(columns=[name]).fit(X).cuts_) == ["x"]
+    for columns in (None, ["x", "tags"]):
+        with pytest.raises(TypeError, match="tags"):
+            db.Clusterer(2, columns=columns).fit(X)

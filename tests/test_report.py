@@ -133,6 +133,17 @@ def test_pieces_under_the_least_size_are_in_no_cluster(report, tmp_path):
     assert shown_sizes(page) == {0: 3, 1: 3, -1: 1}
 
 
+def test_weights_decide_the_least_size_and_the_rows_keep_their_names(report, tmp_path):
+    rows = [["Ani", 0, 1.5], ["Budi", 1, 0.5], ["Citra", 20, 2.25], ["Dewi", 90, 0.25]]
+    table = write_table(tmp_path / "t.csv", ["name", "x", "w"], [*rows, ["Eka", 200, 0.5]])
+    page = report("cluster", table, "--weights", "w", "--clusters", 2, "--min-size", 2)
+    labels = page.locator(".movable-cut svg text").all_text_contents()
+    assert {"Ani", "Budi", "Citra", "Dewi", "Eka"} <= set(labels)
+    assert page.locator(".cut-panel th").all_text_contents() == ["cluster", "weight", "share"]
+    sizes = [row.split()[:2] for row in page.locator(".cut-panel tbody tr").all_inner_texts()]
+    assert sizes == [["0", "2"], ["1", "2.25"], ["-1", "0.75"]]
+
+
 def test_a_report_on_a_million_rows_is_small_and_its_cut_exact(report, engine_labels, tmp_path):
     values = np.random.default_rng(2).normal(size=1_000_000).round(4)
     table = write_table(tmp_path / "t.csv", ["x"], values[:, None].tolist())

@@ -281,6 +281,21 @@ def test_transform_keeps_old_columns_and_runs_no_python(spark):
     assert "CASE WHEN" in plan and "Python" not in plan and "Arrow" not in plan
 
 
+def test_transform_of_encodings_by_place_whose_names_collide(spark):
+    X = pa.table({"a": ["b_c", "b_c", "d"], "a_b": ["c", "e", "e"]})
+    binner = db.Binner(encode={0: "onehot", 1: "onehot"}).fit(X)
+    result = db.spark.transform(binner, spark.createDataFrame(X)).toArrow().to_pydict()
+    assert result == X.to_pydict() | binner.transform(X).to_pydict()
+    assert (result["a_b_c"], result["a_b_c_2"]) == ([1, 1, 0], [1, 0, 0])
+
+
+def test_drift_takes_an_empty_target_as_missing(spark):
+    X = pa.table({"x": [1, 2, 3, 4, 5, 6], "y": ["good", "bad", "good", "bad", "", None]})
+    binner = db.Binner(cuts=[2.5]).fit(X, "y")
+    with pytest.warns(db.DendrobinWarning, match=r"rows with no target \(2\)"):
+        assert repr(db.spark.drift(binner, spark.createDataFrame(X))) == repr(binner.drift(X))
+
+
 @pytest.mark.parametrize(
     ("target", "weights", "by"),
     [(None, None, None), ("bad", "w", "day"), ("money", "w", "word"), ("flag", None, "whole")],

@@ -135,3 +135,13 @@ def test_sqlite_reads_numbers_that_were_imported_as_text():
     connection.execute("CREATE TABLE data (x TEXT)")
     connection.execute("INSERT INTO data VALUES ('3'), ('100'), ('2.5'), (''), ('NA')")
     assert [row[1] for row in connection.execute(binner.to_sql())] == [1, 2, 0, -1, -1]
+
+
+def test_new_names_differ_from_each_other_and_from_the_fitted_columns():
+    X = pd.DataFrame({"x": [1, 2], "x_bin": [3, 4], "a": ["b_c", "b_c"], "a_b": ["c", "C"]})
+    binner = db.Binner(encode={"a": "onehot", "a_b": "onehot"}).fit(X)
+    connection = sqlite3.connect(":memory:")
+    X.to_sql("data", connection, index=False)
+    names = [column[0].lower() for column in connection.execute(binner.to_sql()).description]
+    assert names[4:] == ["x_bin_2", "x_bin_bin", "a_b_c", "a_b_c_2", "a_b_c_3"]
+    assert 'AS "a_b_C"' in binner.to_sql("postgres")

@@ -329,7 +329,7 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
         model, encode = self._fitted, self._encode(self._names)
         if not isinstance(encode, dict):
             return [(model, encode)]
-        return list(zip(map(model.only, model.names()), model.encodings(encode), strict=True))
+        return list(zip(model.split(), model.encodings(encode), strict=True))
 
     def _fit(self, rows: Rows, y: Any, sample_weight: Any) -> Columns:
         options = self._options(rows.names)
@@ -349,11 +349,15 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
         wants_sparse = self.sparse_output or (self.sparse_output is None and library == "numpy")
         values: Any
         encoded: list[Any] = []
+        by_name, limits = dict(columns), self._limits()
         for model, encode in self._parts():
+            names = model.names()
+            is_exact = all(name in by_name for name in names)
+            own = [(name, by_name[name]) for name in names] if is_exact else columns
             if encode in ("index", "label", "onehot"):
-                values, notices = model.assign(columns, self._limits())
+                values, notices = model.assign(own, limits)
             else:
-                values, notices = model.numbers(columns, encode, self._limits())
+                values, notices = model.numbers(own, encode, limits)
             warn(notices)
             if self.encode == "onehot" and wants_sparse:
                 return _encodings.sparse_onehot(model, values)
@@ -393,6 +397,8 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
             by_column = dict(zip(model.names(), values, strict=True))
             setattr(binner, name, values[0] if is_shared else by_column)
         binner.event = model.event()
+        if model.roles()[0] is not None and _engine.count_classes(model) == 0:
+            binner.target_kind = "numeric"
         return binner._adopt(model, None)
 
     def __sklearn_tags__(self) -> Any:

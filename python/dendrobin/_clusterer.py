@@ -121,11 +121,15 @@ class Clusterer(ClusterMixin, Estimator[_engine.Clustered]):  # type: ignore[mis
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster X. `y` is ignored. `sample_weight` is values, or names a column of X."""
         rows = self._rows_to_fit(X, least=2)
-        options = self._options(rows.names) | {"weights": rows.add(sample_weight, "sample_weight")}
+        options = self._options(rows.names)
+        options["weights"] = rows.add(sample_weight, "sample_weight")
         if self.label is None and _names_rows(rows.index):
             options["label"] = rows.add(rows.index, "label")
-        wanted = drop_excluded(options, rows.names, [options["weights"], options["label"]])
-        columns = _measurable(rows.columns(wanted), self.metric)
+        roles = [options["weights"], options["label"]]
+        wanted = described = drop_excluded(options, rows.names, roles)
+        if options["columns"] is not None:
+            wanted = [*options["columns"], *options["exclude"], *filter(None, roles)]
+        columns = _measurable(rows.columns(wanted, described), self.metric)
         model = _engine.fit_clusters(columns, options, self._limits())
         warn(self._adopt(model, rows.names, rows.library).notices_)
         return self

@@ -22,7 +22,7 @@ Column = Floats | Text | NDArray[np.int32]
 Columns = list[tuple[str, Column]]
 
 BOOLEANS = ["false", "true"]
-_NO_DATE = np.iinfo(np.int32).min
+NO_DATE = int(np.iinfo(np.int32).min)
 _EXACT_INTEGERS = 2.0**53
 
 
@@ -113,7 +113,7 @@ def _from_numpy(array: NDArray[Any], name: str) -> Column:
             return array.astype(np.uint32), BOOLEANS
         case "M":
             days = array.astype("datetime64[D]").astype(np.int64)
-            return np.where(np.isnat(array), _NO_DATE, days).astype(np.int32)
+            return np.where(np.isnat(array), NO_DATE, days).astype(np.int32)
         case "m":
             return doubles(array / np.timedelta64(1, "s"))
         case _:
@@ -194,7 +194,7 @@ def _from_dictionary(codes: NDArray[np.int64], distinct: Sequence[Any], name: st
         return _from_dictionary(codes, days, name)
     if all_are(datetime.date):
         epoch = datetime.date(1970, 1, 1).toordinal()
-        return np.array([*(day.toordinal() - epoch for day in distinct), _NO_DATE], np.int32)[codes]
+        return np.array([*(day.toordinal() - epoch for day in distinct), NO_DATE], np.int32)[codes]
     if types == {str}:
         return codes.astype(np.uint32), list(distinct)
     # Unlike values can be spelled alike, as 1 and "1" are.

@@ -19,10 +19,11 @@ Names = str | int | Iterable[str | int]
 
 def named(columns: Names, names: Sequence[str]) -> list[str]:
     """The names of some columns. A number is a column's place, unless a column has that name."""
+    known = set(names)
 
     def name(column: Any) -> str:
         is_place = isinstance(column, int | np.integer) and not isinstance(column, bool)
-        if not is_place or str(column) in names:
+        if not is_place or str(column) in known:
             return str(column)
         if not -len(names) <= column < len(names):
             raise ValueError(f"there is no column {column}: X has {len(names)}")

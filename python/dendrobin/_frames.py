@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,13 +42,22 @@ class Rows:
     #: The target, the weights and the like, if they were given apart.
     added: Columns = field(default_factory=list)
 
-    def columns(self, wanted: Collection[str] | None = None) -> Columns:
-        """The table for the engine. Unwanted columns are skipped if each wanted one is found."""
-        keep = set(self.names)
-        if wanted is not None and keep.issuperset(set(wanted) - dict(self.added).keys()):
-            keep = set(wanted)
-        own = zip(self.names, self.raw, strict=True)
-        return [(n, read_column(values, n)) for n, values in own if n in keep] + self.added
+    def columns(self, wanted: Collection[str], spare: Collection[str] | None = None) -> Columns:
+        """The table for the engine: the `wanted` columns, and the `spare` ones that it can hold.
+
+        By default the others are spare if a wanted name must be found despite case and padding.
+        """
+        wanted = set(wanted).difference(dict(self.added))
+        if spare is None:
+            spare = () if wanted.issubset(self.names) else self.names
+        columns, spare = [], set(spare)
+        for name, values in zip(self.names, self.raw, strict=True):
+            if name in wanted:
+                columns.append((name, read_column(values, name)))
+            elif name in spare:
+                with suppress(TypeError, ValueError):
+                    columns.append((name, read_column(values, name)))
+        return columns + self.added
 
     def add(self, values: Any, argument: str, name: str | None = None) -> str | None:
         """Add the column that an argument holds, unless it only names one. Returns its name.
@@ -193,7 +203,8 @@ def to_frame(
         else c
         for c in columns
     ]
-    if all(isinstance(column, np.ndarray) and column.dtype != object for column in columns):
+    kinds = {column.dtype.kind if isinstance(column, np.ndarray) else "O" for column in columns}
+    if len(kinds) == 1 and kinds != {"O"}:
         return pd.DataFrame(stacked(columns), index, names, copy=False)
     return pd.DataFrame(dict(enumerate(columns)), index).set_axis(names, axis=1)
 

@@ -9,8 +9,11 @@ from ._show import Path
 def load(path: Path) -> Binner | Clusterer:
     """Read a model file that `save` or the command's `--model` wrote.
 
-    The estimator is fitted, and its parameters are those of the saved fit. It matches a data
-    frame's columns by name. An array's are x0, x1 and so on, or else the model's columns in order.
+    The estimator is fitted, and has the saved fit's method, limits and encoding as parameters. The
+    file does not keep `columns`, `exclude`, `label`, `sparse_output`, `n_jobs` or `memory`.
+
+    It matches a data frame's columns by name. An array's are x0, x1 and so on, or else the model's
+    columns in order.
     """
     model = _engine.load(path)
     if isinstance(model, _engine.BinModel):

@@ -3,24 +3,22 @@
 A fit is a few passes of `mapInArrow`. Each task returns one tally, which the engine merges, so the
 result is that of a local fit. Bins are applied and counted by Spark's own expressions.
 
-Workers import this module, so it loads neither pandas nor scikit-learn.
+This is the driver's side. The workers run `_tasks`.
 """
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import partial
-from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
 try:
-    import pyarrow as pa
     from pyspark.sql import Column, DataFrame
     from pyspark.sql import functions as F
     from pyspark.sql import types as T
+
+    from . import _tasks
 except ModuleNotFoundError as missing:
     raise ModuleNotFoundError(
         f"dendrobin.spark needs {missing.name}, which the extra dendrobin[spark] installs",
@@ -39,13 +37,9 @@ __all__ = ["drift", "fit", "transform"]
 
 _Estimator = TypeVar("_Estimator", "Binner", "Clusterer")
 _Kind = Literal["numbers", "text", "dates"]
-_Tally = Callable[[bytes, Iterable[_columns.Columns], _engine.Limits], bytes]
 
-#: Spark's batches are joined up to this many cells, since each block costs a merge of tallies.
-_BLOCK_CELLS = 1 << 19
 #: A column of dates spelled as text has this many values in as many months as a report can have.
-_MOST_PERIOD_VALUES = 1001 * 31
-_NO_DATE = int(np.iinfo(np.int32).min)
+_MOST_PERIOD_VALUES = (_engine.MOST_PERIODS + 1) * 31
 _ANSWER = T.StructType().add("answer", T.BinaryType()).add("is_error", T.ByteType())
 
 
@@ -89,7 +83,7 @@ def fit(
     columns = _stand_in(reads, _identifiers(frame, others, limits))
     tally = _engine.tally_bins if is_binner else _engine.tally_clusters
     job: Any = _engine.fit_remote_bins if is_binner else _engine.fit_remote_clusters
-    with _without_row_numbers():
+    with _tasks.without_row_numbers():
         model = job(columns, options, limits, partial(_ask, frame, reads, tally, tasks))
     warn(estimator._adopt(model, frame.names).notices_)
     return estimator
@@ -100,15 +94,18 @@ def transform(model: "Binner | Clusterer", df: DataFrame) -> DataFrame:
 
     Bins are plain Spark expressions. Clusters need dendrobin on the workers.
     """
-    fitted, frame = _checked(model)._fitted, _Frame(df)
-    if not isinstance(fitted, _engine.BinModel):
-        return _with_clusters(fitted, frame)
-    expressions = dict(_engine.spark_expressions(fitted, model.get_params()["encode"]))
-    names = _unused(frame.names, expressions)
+    from ._binner import Binner
+
+    _checked(model)
+    if not isinstance(model, Binner):
+        return _with_clusters(model._fitted, _Frame(df))
+    fitted, frame = model._fitted, _Frame(df)
+    expressions = _engine.spark_expressions(fitted, model._encode(model._names))
+    names = _unused(frame.names, (name for name, _ in expressions))
     source = frame.as_fitted(fitted)
     new = [
         F.expr(_unsubstituted(sql)).alias(name)
-        for name, sql in zip(names, expressions.values(), strict=True)
+        for name, (_, sql) in zip(names, expressions, strict=True)
     ]
     result = source.select("*", *new)
     return result if source is df else result.toDF(*frame.names, *names)
@@ -136,7 +133,7 @@ def drift(
     period = by or "period"
     names = {"target": f"{period} target", "period": period}
     keys = [(name, _columns.read_column(groups[key], key)) for key, name in names.items()]
-    with _without_row_numbers():
+    with _tasks.without_row_numbers():
         report, notices = _engine.drift_of_counts(
             fitted,
             (sums[0], sums[1], sums[2], sums[3], fractional),
@@ -237,18 +234,6 @@ def _unsubstituted(sql: str) -> str:
     return sql.replace("${", "$_{")
 
 
-@contextmanager
-def _without_row_numbers() -> Iterator[None]:
-    """The engine numbers the rows of a block, which would not help to find one in a data frame."""
-    try:
-        yield
-    except ValueError as error:
-        message = re.sub(r'("[^"]*")|\brow \d+', lambda found: found[1] or "a row", str(error))
-        if message == str(error):
-            raise
-        raise ValueError(message) from None
-
-
 def _identifiers(frame: _Frame, names: list[str], limits: _engine.Limits) -> set[str]:
     """The columns that are named like identifiers and hold a different whole number in each row."""
     numeric = (name for name in names if frame.kind(name) == "numbers")
@@ -268,7 +253,7 @@ def _stand_in(reads: dict[str, _Read], identifiers: set[str]) -> _columns.Column
     blank: dict[_Kind, _columns.Column] = {
         "numbers": np.full(rows, np.nan),
         "text": (np.full(rows, -1).astype(np.uint32), []),
-        "dates": np.full(rows, _NO_DATE, np.int32),
+        "dates": np.full(rows, _columns.NO_DATE, np.int32),
     }
     return [
         (name, np.array([1.0, 2.0]) if name in identifiers else blank[read.kind])
@@ -279,14 +264,14 @@ def _stand_in(reads: dict[str, _Read], identifiers: set[str]) -> _columns.Column
 def _ask(
     frame: _Frame,
     reads: dict[str, _Read],
-    tally: _Tally,
+    tally: _tasks.Tally,
     tasks: int,
     request: bytes,
     names: list[str],
 ) -> list[bytes]:
     """One pass. Tallies are the job's result, so Spark keeps one from each task, retried or not."""
     rows = frame.plain.select(*(reads[name].values.alias(frame.places[name]) for name in names))
-    work = partial(_answer, tally, request, names)
+    work = partial(_tasks.answer, tally, request, names)
     answers = rows.coalesce(tasks).mapInArrow(work, _ANSWER).collect()
     if not answers:
         raise ValueError("df has no rows, but a fit needs some")
@@ -296,78 +281,9 @@ def _ask(
     return [bytes(answer) for answer, _ in answers]
 
 
-def _answer(
-    tally: _Tally, request: bytes, names: list[str], batches: Iterable[Any]
-) -> Iterator[Any]:
-    """A task's tally, if it has rows. A refusal is a result too, which Spark will not retry."""
-    blocks = _blocks(batches)
-    if (first := next(blocks, None)) is None:
-        return
-    tables = (_engine_columns(names, block.columns) for block in chain([first], blocks))
-    try:
-        answer, is_error = tally(request, tables, _engine.Limits(1, None)), False
-    except ValueError as error:
-        answer, is_error = str(error).encode(), True
-    ends = pa.py_buffer(np.array([0, len(answer)], np.int32))
-    binary = pa.Array.from_buffers(pa.binary(), 1, [None, ends, pa.py_buffer(answer)])
-    yield pa.RecordBatch.from_arrays([binary, _arrow(np.array([is_error], np.int8))], _ANSWER.names)
-
-
-def _blocks(batches: Iterable[Any]) -> Iterator[Any]:
-    held, cells = [], 0
-    for batch in batches:
-        held.append(batch)
-        cells += batch.num_rows * batch.num_columns
-        if cells >= _BLOCK_CELLS:
-            yield from pa.Table.from_batches(held).combine_chunks().to_batches()
-            held, cells = [], 0
-    if cells:
-        yield from pa.Table.from_batches(held).combine_chunks().to_batches()
-
-
-def _engine_columns(names: list[str], arrays: list[Any]) -> _columns.Columns:
-    """The type alone decides a column's kind, so that every block agrees on it."""
-
-    def convert(array: Any) -> Any:
-        if pa.types.is_floating(array.type):
-            return _numpy(array, np.float64, np.nan)
-        if pa.types.is_integer(array.type):
-            return _numpy(array, np.int32, _NO_DATE)
-        coded = array.dictionary_encode()
-        return _numpy(coded.indices, np.int32, -1).view(np.uint32), coded.dictionary.to_pylist()
-
-    return [(name, convert(array)) for name, array in zip(names, arrays, strict=True)]
-
-
-def _numpy(array: Any, kind: Any, missing: float) -> Any:
-    """`array.to_numpy` would import pandas."""
-    valid, data = array.buffers()
-    rows = slice(array.offset, array.offset + len(array))
-    values = np.frombuffer(data, kind, rows.stop)[rows]
-    if not array.null_count:
-        return np.require(values, requirements="A")
-    is_valid = np.unpackbits(np.frombuffer(valid, np.uint8), bitorder="little")[rows]
-    return np.where(is_valid, values, kind(missing))
-
-
-def _arrow(values: Any) -> Any:
-    """`pa.array` would import pandas."""
-    kind = pa.from_numpy_dtype(values.dtype)
-    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
-
-
 def _unused(taken: list[str], wanted: Iterable[str]) -> list[str]:
-    """Names that differ, in more than case, from those taken and from each other."""
-    seen, names = {name.lower() for name in taken}, []
-    for stem in wanted:
-        name, suffix = stem, 1
-        while name.lower() in seen:
-            suffix += 1
-            name = f"{stem}_{suffix}"
-        if name != stem:
-            warn([f'there already is a column "{stem}", so the new one is named "{name}"'])
-        seen.add(name.lower())
-        names.append(name)
+    names, notices = _engine.unused_names(taken, list(wanted))
+    warn(notices)
     return names
 
 
@@ -378,19 +294,8 @@ def _with_clusters(model: _engine.Clustered, frame: _Frame) -> DataFrame:
     warn(model.predict(_stand_in(reads, set()), _engine.Limits(1, None))[1])
     used = [read.values.alias(f"used{place}") for place, read in enumerate(reads.values())]
     schema = T.StructType([*frame.plain.schema, T.StructField("cluster", T.IntegerType())])
-    assigned = frame.plain.select("*", *used).mapInArrow(partial(_assign, model), schema)
+    assigned = frame.plain.select("*", *used).mapInArrow(partial(_tasks.assign, model), schema)
     return assigned.toDF(*frame.names, *_unused(frame.names, ["cluster"]))
-
-
-def _assign(model: _engine.Clustered, batches: Iterable[Any]) -> Iterator[Any]:
-    """Each batch ends with the model's columns, whose place the clusters take."""
-    names = model.names()
-    for batch in _blocks(batches):
-        kept = batch.num_columns - len(names)
-        columns = _engine_columns(names, batch.columns[kept:])
-        with _without_row_numbers():
-            labels, _ = model.predict(columns, _engine.Limits(1, None))
-        yield batch.select(range(kept)).append_column("cluster", _arrow(labels.astype(np.int32)))
 
 
 def _count(
