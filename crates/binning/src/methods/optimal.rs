@@ -10,10 +10,10 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch, f64x4, prelude::*};
+
 use super::Search;
-use crate::{
-    Error, Steps, Trend, counts::Counts, key::key, locate::vectorised, memory::report, steps::Shape,
-};
+use crate::{Error, Steps, Trend, counts::Counts, key::key, memory::report, steps::Shape};
 
 const IMPOSSIBLE: f64 = f64::NEG_INFINITY;
 
@@ -187,10 +187,10 @@ impl<'a> Problem<'a> {
             let (done, ahead) = scores.split_at_mut(ending.end * stride);
             let done = &done[ending.start * stride..];
             if self.critical.is_none() {
-                vectorised(
-                    #[inline(always)]
-                    || follow_best(done, followers, (ahead, ending.end), (step, stride), &mut best),
-                );
+                let (ahead, best) = ((ahead, ending.end), &mut best[..]);
+                dispatch!(Level::new(), simd => {
+                    follow_best(simd, done, followers, ahead, (step, stride), best)
+                });
                 continue;
             }
             for follower in followers {
@@ -284,7 +284,8 @@ fn raise(own: &mut [f64], before: &[f64], gain: f64) {
 /// Lets each follower come after the best of its predecessors, whose scores are `done`. `ahead`
 /// holds the scores from the place `first` on. `best[i]` is the best of i predecessors.
 #[inline(always)]
-fn follow_best(
+fn follow_best<S: Simd>(
+    simd: S,
     done: &[f64],
     followers: &[Follower],
     (ahead, first): (&mut [f64], usize),
@@ -293,19 +294,17 @@ fn follow_best(
 ) {
     let count = done.len() / stride;
     for lane in (0..stride - 1).step_by(LANES) {
-        let mut running = [IMPOSSIBLE; LANES];
+        let mut running = f64x4::splat(simd, IMPOSSIBLE);
         for (taken, best) in best[1..=count].iter_mut().enumerate() {
             let before = if step == Step::Down { count - 1 - taken } else { taken };
-            let scores = &done[before * stride + lane..][..LANES];
             running =
-                std::array::from_fn(
-                    |i| if scores[i] > running[i] { scores[i] } else { running[i] },
-                );
-            *best = running;
+                running.max(f64x4::from_slice(simd, &done[before * stride + lane..][..LANES]));
+            running.store_slice(best);
         }
         for follower in followers {
             let own = &mut ahead[(follower.place - first) * stride + lane + 1..][..LANES];
-            raise(own, &best[follower.predecessors(count, step).len()], follower.gain);
+            let best = f64x4::from_slice(simd, &best[follower.predecessors(count, step).len()]);
+            f64x4::from_slice(simd, own).max(best + follower.gain).store_slice(own);
         }
     }
 }
