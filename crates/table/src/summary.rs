@@ -11,7 +11,9 @@ use crate::reader::Form;
 use crate::spelling::date;
 use crate::spelling::number::EXACT;
 use crate::values::spell;
-use crate::{Block, Error, Format, Kind, MISSING_DATE, Progress, Result, Source, Values, names};
+use crate::{
+    Block, Error, Format, Kind, MISSING, MISSING_DATE, Progress, Result, Source, Values, names,
+};
 
 /// What `inspect` shows of a column.
 #[derive(Debug)]
