@@ -37,7 +37,7 @@ pub enum Algorithm {
 }
 
 /// Up to this many points a ledger stays in the cache, and beats a condensed matrix.
-const FEW_POINTS: usize = 1300;
+const FEW_POINTS: usize = 1500;
 /// Jobs below this many bytes do not ask how much memory there is: asking could take as long.
 const SURELY_FITS: u64 = 4_000_000;
 
@@ -113,7 +113,7 @@ impl Shape {
         match self.linkage {
             Linkage::Divisive => Algorithm::Divisive,
             _ if self.allows(Algorithm::Line) => Algorithm::Line,
-            Linkage::Single if given && points > 2 * FEW_POINTS => Algorithm::Sweeps,
+            Linkage::Single if given && points > 1800 => Algorithm::Sweeps,
             Linkage::Single if quick && points <= 640 || !indexed && !wide => Algorithm::Prim,
             Linkage::Single if indexed => Algorithm::KdTree,
             _ if quick && points <= if inverts { 64 } else { 200 } => Algorithm::Square,
