@@ -197,3 +197,14 @@ def test_arrow_text_in_chunks_with_dictionaries_of_their_own():
         assert_array_equal(db.Binner().fit_transform(table), expected)
     no_chunks = pa.table({"word": pa.chunked_array([], pa.string())})
     assert db.Binner().fit(table).transform(no_chunks).shape == (0, 1)
+
+
+def test_a_wide_frame_gives_what_its_columns_give(mixed):
+    rng = np.random.default_rng(1)
+    numbers = {f"n{i}": rng.integers(50, size=600) if i % 2 else rng.random(600) for i in range(24)}
+    wide = mixed.assign(**numbers).sample(frac=1, axis=1, random_state=0)
+    encoded = db.Binner(n_bins=4).fit_transform(wide)
+    for name in numbers:
+        assert_array_equal(encoded[f"{name}_bin"], db.discretize(wide[name], 4))
+    narrow = db.Binner(n_bins=4).fit_transform(mixed)
+    pd.testing.assert_frame_equal(encoded[narrow.columns], narrow)

@@ -38,6 +38,8 @@ def is_sparse(value: object) -> bool:
 
 def read_column(values: Any, name: str) -> Column:
     """Convert an array, a list, or a pandas, polars or Arrow column. Doubles are not copied."""
+    if type(values) is np.ndarray and values.ndim == 1:
+        return _from_numpy(values, name)
     if belongs_to(values, "pandas", "Series", "Index", "Categorical"):
         return _from_pandas(values, name)
     if belongs_to(values, "polars", "Series"):
@@ -136,14 +138,15 @@ def _from_pandas(series: Any, name: str) -> Column:
 def _from_polars(series: Any, name: str) -> Column:
     import polars as pl
 
-    if series.dtype.is_decimal():
+    dtype = series.dtype
+    if dtype.is_decimal():
         return doubles(series.cast(pl.String).cast(pl.Float64).to_numpy())
-    if series.dtype in (pl.String, pl.Categorical, pl.Enum):
+    if isinstance(dtype, pl.String | pl.Categorical | pl.Enum):
         words = series.cast(pl.String)
         names = words.drop_nulls().unique(maintain_order=True).to_list()
         codes = words.cast(pl.Enum(names)).to_physical().cast(pl.Int64).fill_null(-1)
         return _from_dictionary(codes.to_numpy(), names, name)
-    if series.dtype == pl.Datetime:
+    if isinstance(dtype, pl.Datetime):
         series = series.dt.replace_time_zone(None)
     return read_column(series.to_numpy(), name)
 

@@ -24,6 +24,10 @@ Frame = Any
 
 #: The values that one step of a transposition moves, so that they stay in the cache.
 _TILE = 1 << 16
+#: pandas takes as long to give a column as to copy so many values, so the numbers of a short frame
+#: with more than a few columns are taken as one block.
+_FEW_ROWS = 5000
+_FEW_COLUMNS = 8
 
 
 @dataclass
@@ -136,13 +140,23 @@ def _labelled(library: str, labels: list[Any], count: int, raw: Any, index: Any 
 
 
 def _pandas_columns(frame: Any) -> Sequence[Any]:
-    columns = [series for _, series in frame.items()]
-    if columns and all(series.dtype == np.float64 for series in columns):
-        columns = [series.to_numpy() for series in columns]
+    columns: dict[int, Any] = {}
+    if len(frame) < _FEW_ROWS and frame.shape[1] > _FEW_COLUMNS:
+        dtypes = frame.dtypes.to_numpy()
+        for dtype in (np.dtype(np.float64), np.dtype(np.int64)):
+            places = [place for place, own in enumerate(dtypes) if own is dtype]
+            if len(places) > _FEW_COLUMNS:
+                block = frame.take(places, axis=1).to_numpy()
+                columns.update(zip(places, np.asfortranarray(block).T, strict=True))
+    if columns:
+        return [columns[i] if i in columns else frame.iloc[:, i] for i in range(frame.shape[1])]
+    each = [series for _, series in frame.items()]
+    if each and all(series.dtype == np.float64 for series in each):
+        each = [series.to_numpy() for series in each]
         # A frame that wraps an array keeps its rows together.
-        if not columns[0].flags.contiguous:
+        if not each[0].flags.contiguous:
             return _array_columns(frame.to_numpy())
-    return columns
+    return each
 
 
 def _array_columns(array: NDArray[Any]) -> Sequence[Any]:
