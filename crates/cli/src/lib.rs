@@ -19,10 +19,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 use answer::Answer;
 use commands::Command;
 
-/// Serves the command and the Python package.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Exact, fast binning of columns and hierarchical clustering of rows.
 #[derive(Parser)]
 #[command(

@@ -19,6 +19,9 @@ use dendrobin::Model;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs the command and returns its exit status. The first argument is the program's name.
 #[pyfunction]
 fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {

@@ -2,13 +2,11 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
-
 use crate::cache::Cache;
 use crate::error::excerpt;
 use crate::reader::{Form, Opened, Reader, Storage, Visit};
 use crate::spelling::{self, date, number};
-use crate::values::Interner;
+use crate::values::{Interner, map_once};
 use crate::{
     Decimal, Error, Field, Kind, Layout, MISSING, MISSING_DATE, Place, Result, Table, Values,
 };
@@ -116,10 +114,9 @@ pub(crate) fn convert<'v>(
 
 /// Spells each distinct value once. Rows with equal `key`s have equal values.
 fn as_text(values: &Values, key: impl Fn(usize) -> u64) -> Values<'static> {
-    let (mut dictionary, mut seen) = (Interner::default(), HashMap::default());
-    let mut code = |row| values.label(row).map_or(MISSING, |label| dictionary.code(&label));
-    let codes =
-        (0..values.len()).map(|row| *seen.entry(key(row)).or_insert_with(|| code(row))).collect();
+    let mut dictionary = Interner::default();
+    let code = |row| values.label(row).map_or(MISSING, |label| dictionary.code(&label));
+    let codes = map_once(0..values.len(), |&row| key(row), code);
     dictionary.finish(codes)
 }
 

@@ -198,27 +198,26 @@ impl Source<'_> {
     /// Those of `columns` that, read as text, have a different value in every row. Values are told
     /// apart by 128-bit hashes, so their length takes no memory.
     ///
-    /// The columns share each pass, and most are ruled out by the first segment.
+    /// The columns share each pass, and most are ruled out by the first block.
     pub fn with_distinct_text(
         &self,
         mut columns: Vec<usize>,
         progress: Progress,
     ) -> Result<Vec<usize>> {
-        let segments = self.segments();
-        columns = self.distinct_in(segments.min(1), &columns, (0, 1), progress)?;
-        let passes = if segments > 1 { self.sorting_passes(columns.len()) } else { 0 };
+        columns = self.distinct_in(&columns, None, progress)?;
+        let passes = self.sorting_passes(columns.len());
         for pass in 0..passes {
-            columns = self.distinct_in(segments, &columns, (pass, passes), progress)?;
+            columns = self.distinct_in(&columns, Some((pass, passes)), progress)?;
         }
         Ok(columns)
     }
 
-    /// The columns with no gap in the first `segments`, and no repeat among the values of a pass.
+    /// The columns with no gap and no repeat among the values of one of so many passes, or without
+    /// a pass, in the first block.
     fn distinct_in(
         &self,
-        segments: usize,
         columns: &[usize],
-        (pass, passes): (u64, u64),
+        pass: Option<(u64, u64)>,
         progress: Progress,
     ) -> Result<Vec<usize>> {
         if columns.is_empty() {
@@ -227,20 +226,23 @@ impl Source<'_> {
         let wanted = self.checked(&Vec::from_iter(columns.iter().map(|&c| (c, Kind::Text))))?;
         let meter = Meter::new(progress, self.rows());
         let hash = |text: &String| [0, 1].map(|seed| FixedState::with_seed(seed).hash_one(text));
-        // A column with a gap has `None`.
+        let segments = if pass.is_some() { self.segments() } else { self.segments().min(1) };
+        let is_due = |hash: &[u64; 2]| pass.is_none_or(|(pass, passes)| hash[0] % passes == pass);
+        // A column that is ruled out has `None`.
         let empty = || vec![Some(Vec::new()); columns.len()];
         let mut parts = parallel::fold(segments, &empty, &|shares, segment| {
-            self.blocks(segment, &wanted, &meter, &mut |block| {
+            let read = self.blocks(segment, &wanted, &meter, &mut |block| {
                 for (i, share) in shares.iter_mut().enumerate() {
                     let (codes, names) = block.text(i);
-                    share.take_if(|_| codes.contains(&MISSING));
+                    share.take_if(|_| names.len() < codes.len() || codes.contains(&MISSING));
                     if let Some(share) = share {
                         let hashes = codes.iter().map(|&code| hash(&names[code as usize]));
-                        share.extend(hashes.filter(|hash| hash[0] % passes == pass));
+                        share.extend(hashes.filter(is_due));
                     }
                 }
-                Ok::<_, Error>(())
-            })
+                pass.map(drop).ok_or(Stop::No)
+            });
+            if let Err(Stop::Failed(error)) = read { Err(error) } else { Ok(()) }
         })?;
         let mut is_distinct = |i: usize| {
             let shares: Option<Vec<_>> = parts.iter_mut().map(|part| part[i].take()).collect();

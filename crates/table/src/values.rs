@@ -1,6 +1,7 @@
 //! Columns in memory.
 
 use std::borrow::Cow;
+use std::hash::Hash;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -155,12 +156,11 @@ impl Values<'_> {
     pub fn by_month(&self) -> Values<'_> {
         let Values::Dates(days) = self else { return self.slice(0..self.len()) };
         let mut dictionary = Interner::default();
-        let mut seen = HashMap::default();
-        let mut code = |day| match date::from_days(day) {
+        let code = |day| match date::from_days(day) {
             Some(date) => dictionary.code(&format!("{:04}-{:02}", date.year(), date.month())),
             None => MISSING,
         };
-        let codes = days.iter().map(|&day| *seen.entry(day).or_insert_with(|| code(day))).collect();
+        let codes = map_once(days.iter().copied(), |&day| day, code);
         dictionary.finish(codes)
     }
 
@@ -215,11 +215,32 @@ impl<'a> From<&'a [f64]> for Values<'a> {
 
 /// The shortest spelling that reads back as the same number.
 pub(crate) fn spell(number: f64) -> String {
-    if number == 0.0 || (1e-7..1e21).contains(&number.abs()) {
+    if (1e-4..1e15).contains(&number.abs()) {
+        // The same spelling as the standard library's, several times as fast.
+        let mut buffer = zmij::Buffer::new();
+        let text = buffer.format_finite(number);
+        text.strip_suffix(".0").unwrap_or(text).to_owned()
+    } else if number == 0.0 || (1e-7..1e21).contains(&number.abs()) {
         number.to_string()
     } else {
         format!("{number:e}")
     }
+}
+
+/// Maps items, of which those with equal keys give equal results. Only the first with each key is
+/// mapped, unless nearly all prove to be different.
+pub(crate) fn map_once<I, K: Hash + Eq, T: Copy>(
+    items: impl Iterator<Item = I>,
+    key: impl Fn(&I) -> K,
+    mut map: impl FnMut(I) -> T,
+) -> Vec<T> {
+    const TRIAL: usize = 2048;
+    let (mut seen, mut repeats) = (HashMap::default(), true);
+    let each = |(at, item): (usize, I)| {
+        repeats &= at != TRIAL || 16 * seen.len() < 15 * TRIAL;
+        if repeats { *seen.entry(key(&item)).or_insert_with(|| map(item)) } else { map(item) }
+    };
+    items.enumerate().map(each).collect()
 }
 
 /// Numbers distinct strings in order of first appearance.
@@ -302,5 +323,39 @@ impl<'a> Table<'a> {
     /// Takes the columns out.
     pub fn into_columns(self) -> Vec<Column<'a>> {
         self.columns
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng, rngs::StdRng};
+
+    use super::{map_once, spell};
+
+    #[test]
+    fn a_number_is_spelled_without_an_exponent_and_reads_back() {
+        let mut rng = StdRng::seed_from_u64(1);
+        for _ in 0..20_000 {
+            let digits = rng.random_range(1..100_000_i64) * if rng.random() { 1 } else { -1 };
+            let short: f64 = format!("{digits}e{}", rng.random_range(-7..16)).parse().unwrap();
+            assert_eq!(spell(short), short.to_string());
+            assert_eq!(spell(short * 1.1).parse(), Ok(short * 1.1));
+        }
+    }
+
+    #[test]
+    fn repeats_are_mapped_once_and_others_each_time() {
+        for (distinct, expected_calls) in [(7, 7), (3000, 9000)] {
+            let (items, mut calls) = ((0..9000).map(|item| item % distinct), 0);
+            let doubled = map_once(
+                items.clone(),
+                |&item| item,
+                |item| {
+                    calls += 1;
+                    2 * item
+                },
+            );
+            assert_eq!((doubled, calls), (items.map(|item| 2 * item).collect(), expected_calls));
+        }
     }
 }

@@ -3,7 +3,8 @@
 //!
 //! A pair is watched from its younger side: a merged cluster's row holds its values to all that
 //! lived when it was made, and a point watches the points after it. So a search sees only those,
-//! which suits the [heap](super::heap) alone. O(n²) time, and at most 4 n² bytes beside the triangle.
+//! which suits the [heap](super::heap) alone. About O(n²) time, O(n³) if every merge makes most
+//! clusters search again, and at most 4 n² bytes beside the triangle.
 //!
 //! Invariant: the entry for y in x's row is current if y was born no later than x.
 

@@ -13,6 +13,7 @@ use crate::{
 /// A way to build a tree. [`build`](crate::build) picks one from the data; tests force each in
 /// turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
+#[non_exhaustive]
 pub enum Algorithm {
     /// One column: only neighbours in sorted order merge.
     Line,
@@ -22,7 +23,7 @@ pub enum Algorithm {
     Blocks,
     /// A square matrix, for a few rows.
     Square,
-    /// A row of the square matrix for each merged cluster, for up to a few thousand rows.
+    /// A row of the square matrix for each merged cluster, for some hundreds of rows.
     Ledger,
     /// One condensed matrix, for any distances.
     Matrix,
@@ -109,7 +110,7 @@ impl Shape {
         let (given, inverts) = (self.columns == 0, self.linkage.can_invert());
         // The rough cost of all pairs, beyond which they are worth sharing between threads.
         let quick = points * points * self.effort < 2_000_000;
-        let few = if indexed { self.index_pays_from().min(FEW_POINTS) } else { FEW_POINTS };
+        let few = if indexed { self.index_pays_from() } else { FEW_POINTS };
         match self.linkage {
             Linkage::Divisive => Algorithm::Divisive,
             _ if self.allows(Algorithm::Line) => Algorithm::Line,
@@ -136,7 +137,9 @@ impl Shape {
             _ if self.linkage.can_invert() => 5,
             _ => 4,
         };
-        factor * columns * (15 + 2 * columns)
+        // One that needs no members needs little memory, which is worth a millisecond.
+        let most = if self.needs_members() { FEW_POINTS } else { 900 };
+        (factor * columns * (15 + 2 * columns)).min(most)
     }
 
     /// Whether the divisive method, which measures each pair several times, should store them.

@@ -152,7 +152,7 @@ impl Delimited {
                     records.plain(*cell, verdict.decimal, self.dialect.sheet);
                 let unusual = || memchr::memchr_iter(shape::OTHER, &shapes);
                 let spans = unusual().map(|row| records.span(&records.rows[row], *cell));
-                let values = records.read_once(spans, |_, span| {
+                let values = records.read_once(spans, |span| {
                     self.number(records, span, verdict).map_or(f64::NAN, |number| number.value)
                 });
                 unusual().zip(values).for_each(|(row, value)| numbers[row] = value);
@@ -170,12 +170,12 @@ impl Delimited {
                     };
                     lossless.then_some(number.value)
                 };
-                records.read_once(spans, |_, span| value(span).unwrap_or(f64::NAN)).into()
+                records.read_once(spans, |span| value(span).unwrap_or(f64::NAN)).into()
             }
             Form::As(Kind::Dates) => {
                 let day = |span| date::read(&records.text(span))?.days[verdict.date_order as usize];
                 Values::Dates(
-                    records.read_once(spans, |_, span| day(span).unwrap_or(MISSING_DATE)).into(),
+                    records.read_once(spans, |span| day(span).unwrap_or(MISSING_DATE)).into(),
                 )
             }
             Form::As(Kind::Text) => {
@@ -185,7 +185,7 @@ impl Delimited {
                     spelling::is_missing_value
                 };
                 let mut names = Interner::default();
-                let codes = records.read_once(spans, |_, span| match records.text(span) {
+                let codes = records.read_once(spans, |span| match records.text(span) {
                     cell if is_missing(&cell) => MISSING,
                     cell => names.code(&cell),
                 });
@@ -193,7 +193,7 @@ impl Delimited {
             }
             Form::Verbatim => {
                 let mut names = Vec::new();
-                let codes = records.read_once(spans, |_, span| {
+                let codes = records.read_once(spans, |span| {
                     let name = records.verbatim(span).into_owned();
                     if name.is_empty() {
                         return MISSING;

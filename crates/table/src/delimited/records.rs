@@ -9,9 +9,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
-use foldhash::HashMap;
 
 use crate::spelling::plain;
+use crate::values::map_once;
 use crate::{Decimal, Separator};
 
 /// Where a cell is, with its quotes and padding.
@@ -193,23 +193,13 @@ impl Records {
         }
     }
 
-    /// What `read` makes of each cell, given its place among them. Of cells that are written alike
-    /// it reads only the first, until most have proved to be different.
+    /// What `read` makes of each cell, reading those that are written alike just once.
     pub(crate) fn read_once<T: Copy>(
         &self,
         cells: impl Iterator<Item = Span>,
-        mut read: impl FnMut(usize, Span) -> T,
+        read: impl FnMut(Span) -> T,
     ) -> Vec<T> {
-        const TRIAL: usize = 512;
-        let (mut seen, mut repeats) = (HashMap::default(), true);
-        let each = |(at, span): (usize, Span)| {
-            repeats &= at != TRIAL || 16 * seen.len() < 15 * TRIAL;
-            match repeats {
-                true => *seen.entry(&self.bytes[span.range()]).or_insert_with(|| read(at, span)),
-                false => read(at, span),
-            }
-        };
-        cells.enumerate().map(each).collect()
+        map_once(cells, |span| &self.bytes[span.range()], read)
     }
 
     /// The [`Records::text`] of each cell of a row.

@@ -13,6 +13,7 @@ use crate::reader::{Form, Opened};
 use crate::spelling::census::{self, Census, Position, Remark, Verdict};
 use crate::spelling::plain::shape;
 use crate::store::Store;
+use crate::values::map_once;
 use crate::{
     Decimal, Error, Field, Format, Kind, Layout, Notice, Place, Progress, ReadOptions, Result,
     input, limits, names,
@@ -228,11 +229,16 @@ impl Delimited {
             }
         }
         let mut spellings = Vec::new();
-        let spans = unusual.iter().map(|&row| records.span(&records.rows[row], cell));
-        let codes = records.read_once(spans, |at, span| {
-            spellings.push((span, records.rows[unusual[at]].line as usize, 0));
-            spellings.len() - 1
-        });
+        let span = |row: &Row| records.span(row, cell);
+        let rows = unusual.iter().map(|&row| &records.rows[row]);
+        let codes = map_once(
+            rows,
+            |row| &records.bytes[span(row).range()],
+            |row| {
+                spellings.push((span(row), row.line as usize, 0));
+                spellings.len() - 1
+            },
+        );
         codes.iter().for_each(|&code| spellings[code].2 += 1);
         let add = |&(span, line, times): &(Span, usize, usize)| {
             let native = sheet && !records.is_quoted(span);

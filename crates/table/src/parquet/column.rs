@@ -12,7 +12,7 @@ use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use crate::reader::Form;
 use crate::spelling::date;
-use crate::values::{Interner, spell};
+use crate::values::{Interner, map_once, spell};
 use crate::{Kind, MISSING, MISSING_DATE, Values};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -216,24 +216,36 @@ impl Decoder {
             }
             Present::Floats(numbers) => {
                 let single = meaning == Meaning::Float { single: true };
-                let code = |x: f64| match x {
-                    _ if x.is_nan() && form != Form::Verbatim => MISSING,
-                    _ if single => names.code(&(x as f32).to_string()),
-                    _ => names.code(&spell(x)),
-                };
-                numbers.into_iter().map(code).collect()
+                let spell = |x: f64| if single { (x as f32).to_string() } else { spell(x) };
+                if form == Form::Verbatim {
+                    let mut names = Vec::new();
+                    let code = |x| {
+                        names.push(spell(x));
+                        names.len() as u32 - 1
+                    };
+                    let codes = map_once(numbers.into_iter(), |x| x.to_bits(), code);
+                    let codes = self.spread(codes, MISSING).into();
+                    return Ok(Values::Text { codes, names: names.into() });
+                }
+                let code = |x: f64| if x.is_nan() { MISSING } else { names.code(&spell(x)) };
+                map_once(numbers.into_iter(), |x| x.to_bits(), code)
             }
             Present::Integers(integers) => {
-                let mut seen = foldhash::HashMap::default();
-                integers
-                    .into_iter()
-                    .map(|x| *seen.entry(x).or_insert_with(|| names.code(&meaning.spell(x))))
-                    .collect()
+                map_once(integers.into_iter(), |&x| x, |x| names.code(&meaning.spell(x)))
             }
-            Present::Strings(strings) => strings
-                .iter()
-                .map(|string| Ok(names.code(string.as_utf8()?)))
-                .collect::<Result<_>>()?,
+            Present::Strings(strings) => {
+                // The rows that point to one entry of a dictionary share its bytes.
+                let place = |string: &&ByteArray| string.data().as_ptr_range();
+                let mut failure = Ok(());
+                let codes = map_once(strings.iter(), place, |string| match string.as_utf8() {
+                    Ok(name) => names.code(name),
+                    Err(cause) => {
+                        failure = Err(cause);
+                        MISSING
+                    }
+                });
+                failure.map(|()| codes)?
+            }
         };
         Ok(names.finish(self.spread(codes, MISSING)))
     }

@@ -144,6 +144,7 @@ impl Style {
         let is_formula = guard
             && text.len() > 1
             && text.starts_with(['=', '+', '-', '@', '\t', '\r'])
+            && !text.parse().is_ok_and(f64::is_finite)
             && number::read_both(text) == [None; 2];
         // Another program may split at any of these, and would then find a cell that was never
         // guarded.
@@ -152,8 +153,11 @@ impl Style {
                 || matches!(byte, b'"' | b'\n' | b'\r')
                 || (guard && matches!(byte, b';' | b'\t'))
         };
-        let quoted =
-            text.bytes().any(splits) || (text.is_empty() && self.separator == Separator::SPACE);
+        let quoted = text.bytes().fold(false, |any, byte| any | splits(byte))
+            || (text.is_empty() && self.separator == Separator::SPACE);
+        if !quoted && !is_formula {
+            return out.extend_from_slice(text.as_bytes());
+        }
         out.extend(quoted.then_some(b'"'));
         out.extend(is_formula.then_some(b'\''));
         for piece in text.split_inclusive('"') {
