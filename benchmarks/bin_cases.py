@@ -30,6 +30,11 @@ def same_bins(ours, theirs):
     return apart.max() <= 1 and np.mean(apart) < 0.011
 
 
+def near_bins(ours, theirs):
+    """Among a hundred rows, one at each cut is a large share."""
+    return np.abs(ours.astype(int) - theirs.astype(int)).max() <= 1
+
+
 def ckwrap(x):
     from ckwrap import ckmeans
 
@@ -132,8 +137,12 @@ CASES = [
     Case("frequency-1000", "The same into 1,000 bins", one_column(10**7),
          discretize("equal-frequency", 1000), {"polars": polars_bins("bin_quantiles", 1000)},
          same_bins),
-    Case("frequency-missing", "The same into 10 bins, half missing", one_column(10**7, True),
-         discretize("equal-frequency"), {"polars": polars_with_nulls}, same_bins),
+    Case("frequency-1000-small", "The same, 100,000 values", one_column(10**5),
+         discretize("equal-frequency", 1000), {"polars": polars_bins("bin_quantiles", 1000)},
+         same_bins, 1),
+    Case("frequency-missing", "Equal-frequency, 10 million values, half missing",
+         one_column(10**7, True), discretize("equal-frequency"), {"polars": polars_with_nulls},
+         same_bins),
     Case("kmeans", "Exact k-means, 1 million values", one_column(10**6),
          discretize("kmeans"), {"ckwrap": ckwrap}, same_bins, 8),
     Case("chimerge", "ChiMerge, 30,000 distinct values to 5 bins", with_target(30_000),
@@ -143,6 +152,8 @@ CASES = [
          cuts(), {"optbinning": optbinning()}, as_informative, 50),
     Case("optimal-heuristic", "The same against a heuristic", with_target(10**6),
          cuts(), {"fastbinning": fastbinning}, as_informative, 4),
+    Case("optimal-small", "Default optimal fit, 1,000 rows", with_target(1000),
+         cuts(), {"optbinning": optbinning(), "fastbinning": fastbinning}, as_informative, 1),
     Case("optimal-100", "Optimal, 100 prebins, 8 ascending bins, 50,000 rows", with_target(50_000),
          cuts(prebins=100, n_bins=8, trend="ascending"),
          {"optbinning": optbinning(prebinning_method="quantile", max_n_prebins=100, max_n_bins=8,
@@ -151,6 +162,8 @@ CASES = [
          as_informative, 500),
     Case("frame-wide", "`Binner.fit_transform`, 20,000 x 500 frame", frame(20_000, 500),
          binner, {"scikit-learn": k_bins_discretizer}, same_bins, 3),
+    Case("frame-short", "`Binner.fit_transform`, 100 x 2,000 frame", frame(100, 2000),
+         binner, {"scikit-learn": k_bins_discretizer}, same_bins),
     Case("frame-small", "`Binner.fit_transform`, 150 x 4 frame", frame(150, 4),
          binner, {"scikit-learn": k_bins_discretizer}, same_bins),
 ]  # fmt: skip

@@ -15,11 +15,13 @@ from pathlib import Path
 
 import bin_cases
 import file_cases
+import rust_cases
 import tree_cases
 from case import Timed
 from inputs import SHAPES
 
-CASES = {case.name: case for module in (bin_cases, tree_cases, file_cases) for case in module.CASES}
+MODULES = (bin_cases, tree_cases, file_cases, rust_cases)
+CASES = {case.name: case for module in MODULES for case in module.CASES}
 
 
 def peak_megabytes() -> float:
@@ -41,7 +43,7 @@ def measure(name: str, peer: str | None, shape: str, budget: float) -> Timed:
         run = result if isinstance(result, Timed) else Timed(seconds, result)
         if best is None or run.seconds < best.seconds:
             best = run
-    return Timed(best.seconds, best.result, best.megabytes or peak_megabytes())
+    return best if isinstance(result, Timed) else Timed(best.seconds, result, peak_megabytes())
 
 
 def in_fresh_process(*arguments) -> Timed:
@@ -53,7 +55,8 @@ def show(run: Timed) -> str:
     scale, unit = next(
         (s, u) for s, u in [(1, "s"), (1e3, "ms"), (1e6, "µs")] if run.seconds * s >= 1
     )
-    return f"{run.seconds * scale:.3g} {unit} | {run.megabytes:,.0f} MB"
+    peak = f"{run.megabytes:,.0f} MB" if run.megabytes else ""
+    return f"{run.seconds * scale:.3g} {unit} | {peak}"
 
 
 def version(package: str) -> str:

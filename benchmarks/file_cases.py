@@ -9,20 +9,22 @@ from pathlib import Path
 
 import inputs
 import numpy as np
-from bin_cases import same_bins
+from bin_cases import near_bins, same_bins
 from case import Case, Timed
 
 COMMAND = Path(sys.executable).with_name("dendrobin")
 
 POLARS_SCRIPT = """
-import sys, polars as pl
-table = pl.read_csv(sys.argv[1])
-bins = pl.all().bin_quantiles(10, labels=False).name.suffix("_bin")
-table.with_columns(bins).write_csv(sys.argv[2])
+import sys, polars as pl, polars.selectors as cs
+source, output = sys.argv[1:]
+table = pl.read_csv(source) if source.endswith("csv") else pl.read_parquet(source)
+codes = cs.string().cast(pl.Categorical).to_physical().name.suffix("_bin")
+table = table.with_columns(codes, cs.numeric().bin_quantiles(10, labels=False).name.suffix("_bin"))
+table.write_csv(output) if output.endswith("csv") else table.write_parquet(output)
 """
 
 
-def file(ending, columns):
+def file(ending, columns, written=None):
     def make(shape):
         import polars as pl
 
@@ -30,7 +32,7 @@ def file(ending, columns):
         table = pl.DataFrame(columns(shape))
         path = Path(folder.name) / f"in.{ending}"
         table.write_csv(path, float_precision=4) if ending == "csv" else table.write_parquet(path)
-        return folder, path, path.with_stem("out")
+        return folder, path, path.with_name(f"out.{written or ending}")
 
     return make
 
@@ -108,6 +110,17 @@ def numbers(rows, count):
     return lambda shape: inputs.columns(shape, rows, count)
 
 
+def mixed(rows, *categories):
+    def make(shape):
+        rng = np.random.default_rng(1)
+        words = {
+            f"c{n}": np.char.add("k", rng.integers(n, size=rows).astype(str)) for n in categories
+        }
+        return words | inputs.columns(shape, rows, 4)
+
+    return make
+
+
 def blobs(rows, count):
     return lambda shape: inputs.points(shape, rows, count)
 
@@ -120,13 +133,29 @@ def default_fit(x):
 
 TEN_BINS = ["--bins", "10", "--encode", "index"]
 
+POLARS = {"polars": process(lambda *files: [sys.executable, "-c", POLARS_SCRIPT, *files])}
+
+
+def versus(name, job, make, agree=same_bins):
+    return Case(name, f"`bin`, {job}", make, command("bin", *TEN_BINS), POLARS, agree)
+
+
 CASES = [
     Case("clusterer", "Default `Clusterer.fit`, 300,000 x 3",
          lambda shape: (inputs.points(shape, 300_000, 3),), default_fit),
-    Case("csv", "`bin`, CSV to CSV, 2 million x 20", file("csv", numbers(2_000_000, 20)),
-         command("bin", *TEN_BINS),
-         {"polars": process(lambda *files: [sys.executable, "-c", POLARS_SCRIPT, *files])},
-         same_bins),
+    versus("csv-small", "CSV to CSV, 150 x 4", file("csv", numbers(150, 4)), near_bins),
+    versus("csv-wide", "CSV to CSV, 100 x 20,000", file("csv", numbers(100, 20_000)), near_bins),
+    versus("csv-text", "CSV to CSV, 2 million x 4 and text of 5, 50 and 500 categories",
+           file("csv", mixed(2_000_000, 5, 50, 500))),
+    versus("csv-categories", "the same with text of 50,000 categories",
+           file("csv", mixed(2_000_000, 50_000))),
+    versus("csv-parquet", "CSV to Parquet, 2 million x 10",
+           file("csv", numbers(2_000_000, 10), "parquet")),
+    versus("parquet-csv", "Parquet to CSV, 2 million x 10",
+           file("parquet", numbers(2_000_000, 10), "csv")),
+    versus("parquet", "Parquet to Parquet, 2 million x 10",
+           file("parquet", numbers(2_000_000, 10))),
+    versus("csv", "CSV to CSV, 2 million x 20", file("csv", numbers(2_000_000, 20))),
     Case("csv-large", "The same, 20 million x 20", file("csv", numbers(20_000_000, 20)),
          command("bin", *TEN_BINS)),
     Case("parquet-stream", "`bin --memory 256M`, Parquet to Parquet, 30 million x 5",

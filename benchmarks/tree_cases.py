@@ -84,10 +84,39 @@ def points(rows, count):
     return lambda shape: (inputs.points(shape, rows, count),)
 
 
-def distances(shape):
-    from scipy.spatial.distance import pdist
+def given(method, rows, target=2):
+    def distances(shape):
+        from scipy.spatial.distance import pdist
 
-    return (pdist(inputs.points(shape, 15_000, 8)),)
+        return (pdist(inputs.points(shape, rows, 8)),)
+
+    name, job = (
+        f"{method}-given-{rows}",
+        f"{method.capitalize()} from given distances, {rows:,} rows",
+    )
+    peers = fastcluster("linkage", method)
+    return Case(name, job, distances, ours(method), peers, same_heights, target)
+
+
+def small(function, method, rows):
+    """On one small table, over and over, the processor would learn every branch by heart."""
+
+    def tables(shape):
+        return np.split(inputs.points(shape, 200 * rows, 4), 200)
+
+    def in_turn(side):
+        def each(*tables):
+            calls = [side(table) for table in tables]
+            return lambda: [call() for call in calls]
+
+        return each
+
+    def agree(ours, theirs):
+        return same_heights(np.concatenate(ours), np.concatenate(theirs))
+
+    peers = {name: in_turn(side) for name, side in fastcluster(function, method).items()}
+    job = f"{method.capitalize()}, 200 tables of {rows} x 4"
+    return Case(f"{method}-{rows}x4", job, tables, in_turn(ours(method)), peers, agree, 1)
 
 
 def answers(_shape):
@@ -109,12 +138,14 @@ def alone(method, rows, count):
 
 
 CASES = [
-    versus("linkage_vector", "ward", 30, 4, 1),
-    versus("linkage_vector", "centroid", 30, 4, 1),
-    versus("linkage_vector", "ward", 50, 4, 1),
-    versus("linkage_vector", "ward", 150, 4, 1),
-    versus("linkage", "average", 150, 4, 1),
-    versus("linkage_vector", "centroid", 150, 4, 1),
+    small("linkage_vector", "ward", 10),
+    small("linkage_vector", "ward", 30),
+    small("linkage_vector", "centroid", 30),
+    small("linkage_vector", "ward", 150),
+    small("linkage", "average", 150),
+    small("linkage_vector", "centroid", 150),
+    versus("linkage", "complete", 1000, 4, 1),
+    versus("linkage", "average", 1000, 12, 1),
     versus("linkage", "ward", 1000, 8),
     versus("linkage_vector", "ward", 100_000, 2, 200),
     versus("linkage", "ward", 20_000, 10),
@@ -128,8 +159,12 @@ CASES = [
     versus("linkage", "average", 20_000, 32, 5),
     versus("linkage", "average", 10_000, 384, 10, "cosine"),
     versus("linkage", "average", 1000, 10_000, 5, "correlation"),
-    Case("average-given", "Average from given distances, 15,000 rows", distances,
-         ours("average"), fastcluster("linkage", "average"), same_heights),
+    given("average", 1000, 1),
+    given("centroid", 1000, 1),
+    given("single", 15_000),
+    given("average", 15_000),
+    given("ward", 15_000),
+    given("centroid", 15_000),
     versus("linkage", "weighted", 10_000, 8),
     versus("linkage_vector", "centroid", 50_000, 4, 20),
     versus("linkage_vector", "median", 10_000, 16),

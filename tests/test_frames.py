@@ -208,3 +208,17 @@ def test_a_wide_frame_gives_what_its_columns_give(mixed):
         assert_array_equal(encoded[f"{name}_bin"], db.discretize(wide[name], 4))
     narrow = db.Binner(n_bins=4).fit_transform(mixed)
     pd.testing.assert_frame_equal(encoded[narrow.columns], narrow)
+
+
+@pytest.mark.parametrize("memory", ["40M", "4G"])
+def test_large_row_groups_become_csv_in_order(memory, command, tmp_path):
+    rng = np.random.default_rng(2)
+    x = rng.normal(size=30_000) * 10.0 ** rng.integers(-9, 22, size=30_000)
+    x[[5, 6, 25_000]] = [np.inf, -0.0, np.nan]
+    x = pa.array(x, mask=np.arange(30_000) % 97 == 0)
+    table = pa.table({"x": x, "row": np.arange(30_000), "note": ["word " * 200 + "."] * 30_000})
+    pyarrow.parquet.write_table(table, tmp_path / "in.parquet", row_group_size=10_000)
+    options = ["--columns", "row", "--memory", memory, "--threads", "3"]
+    command("bin", "in.parquet", *options, "--output", "out.csv")
+    written = pl.read_csv(tmp_path / "out.csv", schema_overrides={"x": pl.Float64})
+    assert written.drop("row_bin").equals(pl.from_arrow(table))

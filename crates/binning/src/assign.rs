@@ -127,78 +127,19 @@ impl Bins {
 
     /// Each row's bin index, in the narrowest type. Large inputs use threads.
     pub fn assign(&self, values: Values<'_>) -> Result<(Indexes, Unplaced), Error> {
-        let mut indexes = Indexes::zeros(self.index_type(), values.len());
-        let unplaced = self.assign_into(values, indexes.as_mut())?;
-        Ok((indexes, unplaced))
+        self.assigner().assign(values)
     }
 
-    /// The same into a caller's buffer, of [`Bins::index_type`] or wider.
-    pub(crate) fn assign_into(
-        &self,
-        values: Values<'_>,
-        indexes: IndexesMut<'_>,
-    ) -> Result<Unplaced, Error> {
-        let rows = any_type!(IndexesMut, &indexes, indexes => indexes.len());
-        if rows != values.len() {
-            return Err(Error::Length { values: values.len(), other: "buffer of indexes", rows });
-        }
-        let mut unplaced = match (indexes, self.index_type()) {
-            (IndexesMut::I8(indexes), IndexType::I8) => {
-                self.write(values, indexes, |index| index as i8)
-            }
-            (IndexesMut::I16(indexes), IndexType::I8 | IndexType::I16) => {
-                self.write(values, indexes, |index| index as i16)
-            }
-            (IndexesMut::I32(indexes), _) => self.write(values, indexes, |index| index as i32),
-            _ => Err(Error::Misuse("the buffer's integers are too narrow for the indexes")),
-        }?;
-        unplaced.missing *= u64::from(self.missing < 0);
-        Ok(unplaced)
-    }
-
-    fn write<T: Copy + Send>(
-        &self,
-        values: Values<'_>,
-        indexes: &mut [T],
-        narrow: impl Fn(i64) -> T + Copy + Sync,
-    ) -> Result<Unplaced, Error> {
-        match (&self.rule, values) {
-            (Rule::Numbers { cuts, closed }, Values::Numbers(values)) => {
+    /// Prepares [`Bins::assign`] once for many blocks of rows.
+    pub fn assigner(&self) -> Assigner<'_> {
+        let search = match &self.rule {
+            Rule::Numbers { cuts, closed } => {
                 let edges = cuts.iter().map(|&cut| edge(cut, *closed)).collect();
-                let locator = Locator::new(edges, self.special_numbers().collect(), self.missing);
-                let locate = |(values, indexes)| locator.locate(values, indexes, narrow);
-                let missing = if values.len() < THREADED_ROWS {
-                    locate((values, indexes))
-                } else {
-                    values
-                        .par_chunks(THREADED_ROWS / 2)
-                        .zip(indexes.par_chunks_mut(THREADED_ROWS / 2))
-                        .map(locate)
-                        .sum()
-                };
-                Ok(Unplaced { missing, unseen: 0 })
+                Search::Numbers(Locator::new(edges, self.special_numbers().collect(), self.missing))
             }
-            (Rule::Text { .. }, Values::Text { codes, names }) => {
-                let known = self.categories();
-                let index = |name: &String| known.get(name.as_str()).copied().unwrap_or(UNSEEN);
-                let by_code: Vec<i32> = names.iter().map(index).chain([self.missing]).collect();
-                let mut unplaced = Unplaced::default();
-                for (&code, output) in codes.iter().zip(indexes) {
-                    let index = by_code[names.len().min(code as usize)];
-                    unplaced += Unplaced {
-                        missing: u64::from(names.get(code as usize).is_none_or(String::is_empty)),
-                        unseen: u64::from(index == UNSEEN),
-                    };
-                    *output = narrow(index.into());
-                }
-                Ok(unplaced)
-            }
-            _ if values.is_blank() => {
-                indexes.fill(narrow(self.missing.into()));
-                Ok(Unplaced { missing: values.len() as u64, unseen: 0 })
-            }
-            _ => Err(Error::Kind { expected: self.kind(), found: values.kind() }),
-        }
+            Rule::Text { .. } => Search::Text(self.categories()),
+        };
+        Assigner { bins: self, search }
     }
 
     /// The special numbers with their indexes.
@@ -225,5 +166,92 @@ impl Bins {
         let mut all = HashMap::with_capacity_and_hasher(room, Default::default());
         all.extend(known.chain([("", self.missing)]));
         all
+    }
+}
+
+/// [`Bins`] with the tables that find a value's bin.
+pub struct Assigner<'a> {
+    bins: &'a Bins,
+    search: Search<'a>,
+}
+
+enum Search<'a> {
+    Numbers(Locator),
+    Text(HashMap<&'a str, i32>),
+}
+
+impl Assigner<'_> {
+    /// As [`Bins::assign`].
+    pub fn assign(&self, values: Values<'_>) -> Result<(Indexes, Unplaced), Error> {
+        let mut indexes = Indexes::zeros(self.bins.index_type(), values.len());
+        let unplaced = self.assign_into(values, indexes.as_mut())?;
+        Ok((indexes, unplaced))
+    }
+
+    /// The same into a caller's buffer, of [`Bins::index_type`] or wider.
+    pub(crate) fn assign_into(
+        &self,
+        values: Values<'_>,
+        indexes: IndexesMut<'_>,
+    ) -> Result<Unplaced, Error> {
+        let rows = any_type!(IndexesMut, &indexes, indexes => indexes.len());
+        if rows != values.len() {
+            return Err(Error::Length { values: values.len(), other: "buffer of indexes", rows });
+        }
+        let mut unplaced = match (indexes, self.bins.index_type()) {
+            (IndexesMut::I8(indexes), IndexType::I8) => {
+                self.write(values, indexes, |index| index as i8)
+            }
+            (IndexesMut::I16(indexes), IndexType::I8 | IndexType::I16) => {
+                self.write(values, indexes, |index| index as i16)
+            }
+            (IndexesMut::I32(indexes), _) => self.write(values, indexes, |index| index as i32),
+            _ => Err(Error::Misuse("the buffer's integers are too narrow for the indexes")),
+        }?;
+        unplaced.missing *= u64::from(self.bins.missing < 0);
+        Ok(unplaced)
+    }
+
+    fn write<T: Copy + Send>(
+        &self,
+        values: Values<'_>,
+        indexes: &mut [T],
+        narrow: impl Fn(i64) -> T + Copy + Sync,
+    ) -> Result<Unplaced, Error> {
+        let bins = self.bins;
+        match (&self.search, values) {
+            (Search::Numbers(locator), Values::Numbers(values)) => {
+                let locate = |(values, indexes)| locator.locate(values, indexes, narrow);
+                let missing = if values.len() < THREADED_ROWS {
+                    locate((values, indexes))
+                } else {
+                    values
+                        .par_chunks(THREADED_ROWS / 2)
+                        .zip(indexes.par_chunks_mut(THREADED_ROWS / 2))
+                        .map(locate)
+                        .sum()
+                };
+                Ok(Unplaced { missing, unseen: 0 })
+            }
+            (Search::Text(known), Values::Text { codes, names }) => {
+                let index = |name: &String| known.get(name.as_str()).copied().unwrap_or(UNSEEN);
+                let by_code: Vec<i32> = names.iter().map(index).chain([bins.missing]).collect();
+                let mut unplaced = Unplaced::default();
+                for (&code, output) in codes.iter().zip(indexes) {
+                    let index = by_code[names.len().min(code as usize)];
+                    unplaced += Unplaced {
+                        missing: u64::from(names.get(code as usize).is_none_or(String::is_empty)),
+                        unseen: u64::from(index == UNSEEN),
+                    };
+                    *output = narrow(index.into());
+                }
+                Ok(unplaced)
+            }
+            _ if values.is_blank() => {
+                indexes.fill(narrow(bins.missing.into()));
+                Ok(Unplaced { missing: values.len() as u64, unseen: 0 })
+            }
+            _ => Err(Error::Kind { expected: bins.kind(), found: values.kind() }),
+        }
     }
 }

@@ -54,7 +54,7 @@ mod tally;
 mod target;
 mod truth;
 
-pub use assign::{IndexType, Indexes, IndexesMut, Unplaced};
+pub use assign::{Assigner, IndexType, Indexes, IndexesMut, Unplaced};
 pub use binned::Binned;
 pub use bins::{Bins, MISSING, Rule, Special, UNSEEN};
 pub use decimal::Decimal;

@@ -72,7 +72,7 @@ pub fn discretize(
             run(Fit::start(goal, &Target::NONE, options, driver), rows, progress)?.into_bins()?
         }
     };
-    bins.assign_into(rows.values, indexes).map(drop)
+    bins.assigner().assign_into(rows.values, indexes).map(drop)
 }
 
 fn run(mut fit: Fit, rows: Rows<'_>, progress: Progress<'_>) -> Result<Fit, Error> {

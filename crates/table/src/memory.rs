@@ -78,6 +78,7 @@ pub(crate) fn convert<'v>(
 ) -> Result<Values<'v>> {
     let kind = match form {
         Form::As(kind) => kind,
+        Form::Verbatim if values.kind() == Kind::Numbers => Kind::Numbers,
         Form::Verbatim => Kind::Text,
         Form::Lossless if values.kind() == Kind::Numbers => Kind::Numbers,
         Form::Lossless => return Ok(Values::missing(Kind::Numbers, values.len())),

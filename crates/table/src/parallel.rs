@@ -129,6 +129,11 @@ impl<S> Turn<'_, S> {
         if state.current == self.segment { Ok(state) } else { Err(Error::Cancelled) }
     }
 
+    /// Whether the earlier segments are done.
+    pub(crate) fn is_due(&self) -> bool {
+        lock(&self.order.state).current == self.segment
+    }
+
     /// Waits for the earlier segments, then uses the sink.
     pub(crate) fn with(&self, job: impl FnOnce(&mut S) -> Result<()>) -> Result<()> {
         job(&mut self.wait()?.sink)

@@ -13,6 +13,7 @@ use crate::{Field, Kind, Layout, Notice, Place, Result, Values};
 pub(crate) enum Form {
     As(Kind),
     /// As text that loses nothing: padding and marks such as `NA` stay, and names may repeat.
+    /// Doubles whose [`Values::label`] is that text may stay numbers.
     Verbatim,
     /// As numbers where a workbook's number cell loses nothing, unlike `007` or an 18-digit number.
     /// NaN elsewhere.

@@ -57,11 +57,16 @@ impl Categories {
         self.fill(own.chain(other.names.into_iter().zip(other.counts.iter())).collect());
     }
 
-    fn fill(&mut self, mut cells: Vec<(String, &[u64])>) {
+    fn fill(&mut self, cells: Vec<(String, &[u64])>) {
+        // The first bytes settle most comparisons without a visit to the names.
+        let start = |name: &String| {
+            u64::from_be_bytes(std::array::from_fn(|at| *name.as_bytes().get(at).unwrap_or(&0)))
+        };
+        let mut cells = Vec::from_iter(cells.into_iter().map(|cell| (start(&cell.0), cell)));
         // The stable sort merges two sorted runs in linear time.
-        cells.sort_by(|a, b| a.0.cmp(&b.0));
+        cells.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.0.cmp(&b.1.0)));
         let mut bytes = 0;
-        for (name, cell) in cells {
+        for (_, (name, cell)) in cells {
             if self.names.last() == Some(&name) {
                 add(self.counts.get_mut(self.names.len() - 1), cell);
             } else {

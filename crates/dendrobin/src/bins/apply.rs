@@ -111,10 +111,13 @@ impl BinModel {
             .flat_map(|(column, encoding, lookup)| column.new_columns(*encoding, lookup));
         let new: Vec<_> = new.collect();
         let unplaced = Mutex::new(vec![Unplaced::default(); lookups.len()]);
+        let assigners = Vec::from_iter(self.columns.iter().map(|column| column.bins().assigner()));
         let value = pass(&self.wanted(source)?, &new, &|block| {
             let mut all = Vec::with_capacity(new.len());
             for (i, (column, _, lookup)) in lookups.iter().enumerate() {
-                let (indexes, more) = column.assign(&block.columns[i])?;
+                let (indexes, more) = assigners[i]
+                    .assign(lend(&block.columns[i]))
+                    .map_err(Error::in_column(&column.name))?;
                 unplaced.lock().expect("adding cannot panic")[i] += more;
                 all.extend(codes(lookup, &indexes, &block.columns[i]));
             }
@@ -162,7 +165,9 @@ impl BinModel {
         let loaded = source.load(&self.wanted(source)?, run.progress)?;
         let results = each_column(self.columns.len(), source.rows(), |i| {
             let values = &loaded.columns()[i].values;
-            let (indexes, unplaced) = self.columns[i].assign(values)?;
+            let BinColumn { name, binned, .. } = &self.columns[i];
+            let (indexes, unplaced) =
+                binned.bins().assign(lend(values)).map_err(Error::in_column(name))?;
             Ok((then(i, indexes, values)?, unplaced))
         })?;
         let (value, unplaced) = results.into_iter().unzip();
@@ -205,10 +210,6 @@ impl BinColumn {
         let members = (0..bins.regular()).map(regular);
         let members = members.chain((bins.regular()..bins.count()).map(special));
         PerBin { bins: members.collect(), missing: None, unseen: None }
-    }
-
-    fn assign(&self, values: &Values) -> Result<(Indexes, Unplaced)> {
-        self.bins().assign(lend(values)).map_err(Error::in_column(&self.name))
     }
 
     pub(super) fn encoded_names(&self, encoding: Encoding, lookup: &Lookup) -> Vec<String> {

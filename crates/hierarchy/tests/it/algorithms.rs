@@ -90,10 +90,10 @@ fn so_it_does_on_given_distances() {
         let rows = rows(kind, 60, 3, 5);
         let given =
             Space::square(reference::matrix(&rows, Metric::Euclidean).concat(), 60).unwrap();
-        for linkage in agglomerative() {
-            for (algorithm, tree) in forced(&given, linkage, None) {
-                let verdict =
-                    reference::check(&tree, &rows, &[1.0; 60], Metric::Euclidean, linkage);
+        let heavy: Vec<f64> = (0..60).map(|row| f64::from(1 + row * row % 7)).collect();
+        for (linkage, weights) in agglomerative().flat_map(|l| [(l, &[1.0; 60][..]), (l, &heavy)]) {
+            for (algorithm, tree) in forced(&given, linkage, Some(weights)) {
+                let verdict = reference::check(&tree, &rows, weights, Metric::Euclidean, linkage);
                 assert_eq!(verdict, Ok(()), "{linkage} by {algorithm:?} on {kind:?}");
             }
         }

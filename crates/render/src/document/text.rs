@@ -57,7 +57,7 @@ fn pad(text: &str, width: usize, right: bool) -> String {
 fn folded(row: &[Cell]) -> Vec<Vec<Cell>> {
     let fold = |cell: &Cell| match cell {
         // A name without spaces stays whole, so that it can be copied.
-        Cell::Text(text) if text.contains(' ') => {
+        Cell::Text(text) if text.len() > WIDEST_TEXT as usize && text.contains(' ') => {
             wrap(text, WIDEST_TEXT, |c| c.width().unwrap_or(0) as f64)
                 .into_iter()
                 .map(Cell::Text)

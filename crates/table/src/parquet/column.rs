@@ -191,14 +191,19 @@ impl Decoder {
         Decoder { reader: get_column_reader(column, pages), meaning, levels: Vec::new() }
     }
 
-    /// The next rows: as text if `form` is text, and otherwise in the column's own kind.
+    /// The next rows: as text if `form` needs that, and otherwise in the column's own kind.
     pub(super) fn next(&mut self, rows: usize, form: Form) -> Result<Values<'static>> {
         let (meaning, present) = (self.meaning, self.present(rows)?);
         let as_text =
             meaning.kind() == Kind::Text || matches!(form, Form::Verbatim | Form::As(Kind::Text));
+        let is_plain = |numbers: &[f64]| {
+            form == Form::Verbatim
+                && meaning == Meaning::Float { single: false }
+                && !numbers.iter().any(|x| x.is_nan())
+        };
         let mut names = Interner::default();
         let codes = match present {
-            Present::Floats(numbers) if !as_text => {
+            Present::Floats(numbers) if !as_text || is_plain(&numbers) => {
                 return Ok(self.spread(numbers, f64::NAN).into());
             }
             Present::Integers(integers) if !as_text && meaning.kind() == Kind::Numbers => {
@@ -216,18 +221,11 @@ impl Decoder {
             }
             Present::Floats(numbers) => {
                 let single = meaning == Meaning::Float { single: true };
-                let spell = |x: f64| if single { (x as f32).to_string() } else { spell(x) };
-                if form == Form::Verbatim {
-                    let mut names = Vec::new();
-                    let code = |x| {
-                        names.push(spell(x));
-                        names.len() as u32 - 1
-                    };
-                    let codes = map_once(numbers.into_iter(), |x| x.to_bits(), code);
-                    let codes = self.spread(codes, MISSING).into();
-                    return Ok(Values::Text { codes, names: names.into() });
-                }
-                let code = |x: f64| if x.is_nan() { MISSING } else { names.code(&spell(x)) };
+                let code = |x: f64| match x {
+                    _ if x.is_nan() && form != Form::Verbatim => MISSING,
+                    _ if single => names.code(&(x as f32).to_string()),
+                    _ => names.code(&spell(x)),
+                };
                 map_once(numbers.into_iter(), |x| x.to_bits(), code)
             }
             Present::Integers(integers) => {

@@ -11,11 +11,13 @@ use crate::delimited::Delimited;
 use crate::parallel::{self, InOrder};
 use crate::reader::{Form, Original};
 use crate::spelling::number;
-use crate::values::spell;
+use crate::values::{spell, with_spelling};
 use crate::{Decimal, Error, Result, Separator};
 
-/// Output that a thread gathers before it waits for its turn to write.
+/// Output that a thread gathers for one write.
 const BUFFER_BYTES: usize = 1 << 22;
+/// The most such buffers that it holds before it waits for its turn. A Parquet row group fills many.
+const MOST_HELD: usize = 64;
 
 struct Style {
     separator: Separator,
@@ -46,19 +48,26 @@ pub(super) fn write(job: &Job, mut file: &File, tabs: bool, gzip: bool) -> Resul
         .map_err(failed)?;
 
     let order = InOrder::new(file);
+    let room = job.source.cache.memory / 8 / rayon::current_num_threads() / BUFFER_BYTES;
     parallel::fold(job.source.segments(), &Vec::new, &|out: &mut Vec<u8>, segment| {
         let turn = order.turn(segment);
-        let flush = |out: &mut Vec<u8>| {
+        let mut held = Vec::new();
+        let mut flush = |out: &mut Vec<u8>, is_last: bool| {
             let bytes = style.pack(out).map_err(failed)?;
-            turn.with(|file| file.write_all(&bytes).map_err(failed))?;
+            if is_last || held.len() == room.min(MOST_HELD) || turn.is_due() {
+                let mut all = held.drain(..).map(Cow::Owned).chain([bytes]);
+                turn.with(|file| all.try_for_each(|bytes| file.write_all(&bytes)).map_err(failed))?;
+            } else {
+                held.push(bytes.into_owned());
+            }
             out.clear();
             Ok(())
         };
         job.blocks(segment, &passed, &mut |rows, passed, codes| {
-            let end_row = |row: usize, out: &mut Vec<u8>| {
+            let mut end_row = |row: usize, out: &mut Vec<u8>| {
                 add_cells(&cells, codes, row, out);
                 out.extend_from_slice(style.line_end.as_bytes());
-                if out.len() >= BUFFER_BYTES { flush(out) } else { Ok(()) }
+                if out.len() >= BUFFER_BYTES { flush(out, false) } else { Ok(()) }
             };
             if let Some(text) = copied {
                 return text.raw_rows(segment, |rows| {
@@ -72,13 +81,21 @@ pub(super) fn write(job: &Job, mut file: &File, tabs: bool, gzip: bool) -> Resul
             (0..rows).try_for_each(|row| {
                 for (column, values) in passed.iter().enumerate() {
                     out.extend((column > 0).then_some(style.separator.0));
-                    // A cell of a text file is as much of a formula as it was before.
-                    style.cell(&values.label(row).unwrap_or_default(), text.is_none(), out);
+                    match values.as_numbers() {
+                        // Only a text file brings another separator than a comma or a tab.
+                        Some(numbers) if !numbers[row].is_nan() => {
+                            with_spelling(numbers[row], |text| out.extend(text.as_bytes()));
+                        }
+                        // A cell of a text file is as much of a formula as it was before.
+                        _ => {
+                            style.cell(&values.label(row).unwrap_or_default(), text.is_none(), out)
+                        }
+                    }
                 }
                 end_row(row, out)
             })
         })?;
-        flush(out)?;
+        flush(out, true)?;
         turn.finish()
     })?;
     Ok(())
