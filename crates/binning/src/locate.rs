@@ -76,10 +76,16 @@ impl Guide {
     }
 
     #[inline(always)]
-    fn search(&self, edges: &[f64], values: &[f64; BLOCK], found: &mut [i64; BLOCK]) {
+    fn search(&self, edges: &[f64], values: &[f64; BLOCK], found: &mut [i64; BLOCK], hint: usize) {
         // Both lengths are powers of two. Masking changes no index and spares the bounds checks.
         let (last_cell, last_edge) = (self.before.len() - 1, edges.len() - 1);
         let (before, edges) = (&self.before[..=last_cell], &edges[..=last_edge]);
+        // In a sorted column, most blocks lie in the interval that the one before them ended in.
+        let (low, high) = (edges[hint.wrapping_sub(1) & last_edge], edges[hint & last_edge]);
+        let inside = |x: f64| (low <= x) & (x < high);
+        if inside(values[BLOCK - 1]) && values.iter().fold(true, |all, &x| all & inside(x)) {
+            return found.fill(hint as i64);
+        }
         for lane in 0..BLOCK {
             found[lane] = i64::from(before[self.cell(values[lane]) & last_cell]);
         }
@@ -155,7 +161,7 @@ impl Locator {
         let mut padded = [0.0; BLOCK];
         padded[..rest.len()].copy_from_slice(rest);
         let (zero, one) = (S::i64s::splat(simd, 0), S::i64s::splat(simd, 1));
-        let mut missing = zero;
+        let (mut missing, mut hint) = (zero, found[CHUNK - 1] as usize % self.edges.len().max(1));
         for (block, found) in found
             .as_chunks_mut::<BLOCK>()
             .0
@@ -165,7 +171,8 @@ impl Locator {
         {
             let values = blocks.get(block).unwrap_or(&padded);
             if let Some(guide) = &self.guide {
-                guide.search(&self.edges, values, found);
+                guide.search(&self.edges, values, found, hint);
+                hint = found[BLOCK - 1] as usize;
             }
             for (values, found) in
                 values.chunks_exact(VECTORS * lanes).zip(found.chunks_exact_mut(VECTORS * lanes))

@@ -80,6 +80,15 @@ impl Slot {
         }
         span.units += u128::from(key::units(value)) * u128::from(weight);
     }
+
+    /// Adds at most a chunk of rows of weight 1, whose units fit in one word.
+    #[inline(always)]
+    fn add_all(&mut self, keys: &[u64], values: &[f64]) {
+        let span = &mut self.span;
+        span.low = keys.iter().fold(span.low, |low, &key| low.min(key));
+        span.high = keys.iter().fold(span.high, |high, &key| high.max(key));
+        span.units += u128::from(values.iter().map(|&value| key::units(value)).sum::<u64>());
+    }
 }
 
 /// A zone and a binade both rise with the key, so their sum tells each pair apart. The destinations
@@ -160,10 +169,22 @@ impl<'a> Counter<'a> {
                 }
             },
         );
+        others.clear();
+        // In a sorted column most chunks go to one slot, where each row would wait on the last.
+        let (first, keys) = (slot_of[indexes[0]] as usize, &keys[..values.len()]);
+        let is_one = |rows: &[usize]| rows.iter().all(|&index| index == rows[0]);
+        if !layout.weighted && slots[first].exclusive == 0 && is_one(&indexes[..keys.len()]) {
+            vectorised(
+                #[inline(always)]
+                || slots[first].add_all(keys, values),
+            );
+            let cell = &mut words[first * width..][..width];
+            return (start..start + keys.len()).for_each(|row| layout.add_row(cell, outcomes, row));
+        }
         // Slots are chosen before any is written, or each choice would wait on the writes before
         // it.
         let (mut missed, mut misses) = ([0u16; CHUNK], 0);
-        for (place, (index, &key)) in indexes.iter_mut().zip(&keys).take(values.len()).enumerate() {
+        for (place, (index, &key)) in indexes.iter_mut().zip(keys).enumerate() {
             let slot = slot_of[*index] as usize;
             let miss =
                 slots[slot].refuses(key) | (layout.weight_of_row(outcomes, start + place) == 0);
@@ -171,12 +192,10 @@ impl<'a> Counter<'a> {
             misses += usize::from(miss);
             *index = select_unpredictable(miss, 0, slot);
         }
-        for (row, ((&index, &key), &value)) in (start..).zip(indexes.iter().zip(&keys).zip(values))
-        {
+        for (row, ((&index, &key), &value)) in (start..).zip(indexes.iter().zip(keys).zip(values)) {
             slots[index].add(key, value, layout.weight_of_row(outcomes, row));
             layout.add_row(&mut words[index * width..][..width], outcomes, row);
         }
-        others.clear();
         others.extend(missed[..misses].iter().map(|&place| usize::from(place)));
     }
 
