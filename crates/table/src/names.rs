@@ -98,10 +98,10 @@ pub fn find_name<'a>(names: impl IntoIterator<Item = &'a str>, given: &str) -> R
     }
 }
 
-/// Whether a header is like `ID`, `customer_id`, `CustomerID`, `SK_ID_CURR`, `No.` or pandas's
-/// `Unnamed: 0`.
+/// Whether a header is like `ID`, `customer_id`, `CustomerID`, `SK_ID_CURR`, `No.`, `entrez` or
+/// pandas's `Unnamed: 0`.
 pub(crate) fn is_id_like(header: &str) -> bool {
-    const WHOLE: [&str; 16] = [
+    const WHOLE: [&str; 18] = [
         "",
         "no",
         "nr",
@@ -118,6 +118,8 @@ pub(crate) fn is_id_like(header: &str) -> bool {
         "序号",
         "编号",
         "identifier",
+        "gene",
+        "probe",
     ];
     const LAST: [&str; 3] = ["no", "nr", "key"];
     let lower = header.to_lowercase();
@@ -126,11 +128,12 @@ pub(crate) fn is_id_like(header: &str) -> bool {
     let camel = |stem: &str| stem.ends_with(|c: char| !c.is_uppercase());
     WHOLE.contains(&words.concat().as_str())
         || words.contains(&"id")
+        || lower.starts_with("entrez")
         || words.last().is_some_and(|word| LAST.contains(word))
         || ["ID", "Id"].iter().any(|ending| header.strip_suffix(ending).is_some_and(camel))
         || [
             "customer", "cust", "user", "client", "loan", "account", "member", "patient", "sample",
-            "order",
+            "order", "gene", "probe",
         ]
         .iter()
         .any(|owner| lower.strip_suffix("id") == Some(owner))

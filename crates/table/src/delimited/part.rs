@@ -123,9 +123,12 @@ pub(super) fn plan(
     } else {
         header_line.map(|_| true).or(like.map(|like| like.header.is_some()))
     };
-    let Some(top) = head.top(&records, header_line.map(|_| 0), has_header) else {
+    let Some(mut top) = head.top(&records, header_line.map(|_| 0), has_header) else {
         return open_quote.map_or(Ok(None), |place| Err(Error::OpenQuote { place }));
     };
+    if top.is_triangle {
+        top.width = top.width.max(last_width(store, start, separator, sheet)?);
+    }
     let first = records.rows[top.row];
     let after = &records.bytes[first.span.end as usize..];
     let line_end =
@@ -154,6 +157,19 @@ pub(super) fn plan(
     plan.blocks = cut(text, start + offset as u64, &plan, block_bytes(options, top.width), meter)?;
     plan.trim_notes(store, &head, &mut records)?;
     Ok(Some(plan))
+}
+
+/// The cells in the longest of the last rows of a text that begins at `start`.
+fn last_width(store: &Store, start: u64, separator: Separator, sheet: bool) -> Result<usize> {
+    let mut records = Records::default();
+    let from = store.len.saturating_sub(limits::ROW_BYTES as u64).max(start);
+    store.read(from..store.len, &mut records.bytes)?;
+    if from > start {
+        // The piece of a row may begin inside quotes.
+        records.bytes.drain(..memchr::memchr2(b'\n', b'\r', &records.bytes).unwrap_or(0));
+    }
+    records.split(separator, sheet);
+    Ok(records.rows.iter().map(|row| row.cells as usize).max().unwrap_or(0).min(limits::COLUMNS))
 }
 
 /// Drops the rows above the line `wanted`, on which the header must start. `lines` precede the

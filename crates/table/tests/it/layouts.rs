@@ -161,3 +161,28 @@ fn quotes_and_lines() {
     assert!(refusal("a,b\n1,2\n3,4\n5,6,7\n8,9\n").starts_with("line 4 has 3 cells"));
     assert!(refusal("a,b\n1,2,3\n3,4\n5,6\n").starts_with("line 2 has 3 cells"));
 }
+
+#[test]
+fn numbers_that_head_both_the_rows_and_the_columns_are_names() {
+    for text in [
+        ",812,305,977\n812,0,17,21\n305,17,0,30\n977,21,30,0\n",
+        ",812,305,977\n812,,0.17,0.21\n305,0.17,,0.3\n977,0.21,0.3,\n",
+        ",812,305,977\n812,,17,21\n305,,,30\n977,,,\n",
+    ] {
+        assert_eq!(names(&read(text)), ["x0", "812", "305", "977"], "{text:?}");
+    }
+    // Distances with a blank diagonal, and no names.
+    assert_eq!(shown(&read(",17,21\n17,,30\n21,30,\n")), "x0=_,17,21 x1=17,_,30 x2=21,30,_");
+}
+
+#[test]
+fn a_triangle_keeps_its_short_rows() {
+    let no_header = ReadOptions { no_header: true, ..Default::default() };
+    for text in ["A,0\nB,17,0\nC,21,30,0\n", "A\t0\t\t\nB\t17\t0\t\nC\t21\t30\t0\n"] {
+        for source in [read(text), read_with(text, &no_header).unwrap()] {
+            assert_eq!(shown(&source), "x0=A,B,C x1=0,17,21 x2=_,0,30 x3=_,_,0", "{text:?}");
+        }
+    }
+    let long = read((0..700).map(|row| "2.5,".repeat(row) + "0\n").collect::<String>());
+    assert_eq!((long.rows(), long.fields().len()), (700, 700));
+}

@@ -86,6 +86,8 @@ pub(super) struct Top {
     pub row: usize,
     pub is_header: bool,
     pub width: usize,
+    /// Each row is longer than the one before, so only the last has the table's width.
+    pub is_triangle: bool,
     /// The header has no cell over the first column, as R writes row names.
     pub row_names: bool,
     /// The index of a row of units under the header.
@@ -139,6 +141,17 @@ impl Head {
             .iter()
             .zip(&valued[self.shift(at)..])
             .any(|(&look, &valued)| valued && look == Look::Word)
+    }
+
+    /// Whether the lines are a lower triangle of numbers, with or without labels before them.
+    fn is_triangle(&self) -> bool {
+        let [first, _, _, ..] = &self.lines[..] else { return false };
+        let grows = |(line, filled): (&Line, usize)| {
+            line.filled == filled
+                && line.look(0) == first.look(0)
+                && (1..filled).all(|column| line.look(column) == Look::Value)
+        };
+        first.filled <= 2 && self.lines.iter().zip(first.filled..).all(grows)
     }
 
     /// The first line that is about as full as the rows under it, or a later one that is more of a
@@ -221,12 +234,29 @@ impl Head {
             line.look(0) == Look::Word
                 || records.text(records.span(&records.rows[line.index], 0)) == row.to_string()
         };
+        let labelled = [0, 1].into_iter().any(|first| (first..).zip(below.iter()).all(is_labelled));
+        let first = numbers(line);
+        let rows: Vec<_> = below.iter().map(numbers).filter(|row| !row.is_empty()).collect();
+        // A symmetric table with a blank diagonal also repeats its first row in its first column.
+        let is_hollow = (1..)
+            .zip(below)
+            .all(|(diagonal, row)| row.look(diagonal) == Look::Empty && row.filled == line.filled);
+        let could_be_data =
+            is_hollow && (!first.iter().all(is_whole) || rows.iter().flatten().all(is_whole));
         let corner = line.look(0) == Look::Empty
             && line.filled + 1 == self.width
-            && [0, 1].into_iter().any(|first| (first..).zip(below.iter()).all(is_labelled));
-        let rows: Vec<_> = below.iter().map(numbers).filter(|row| !row.is_empty()).collect();
+            && (labelled || (self.names_rows_too(records, at) && !could_be_data));
         !below.is_empty()
-            && (over_words || corner || (!rows.is_empty() && are_names(&numbers(line), &rows)))
+            && (over_words || corner || (!rows.is_empty() && are_names(&first, &rows)))
+    }
+
+    /// Whether the rows under a line begin with its cells, as those of a square of distances do.
+    fn names_rows_too(&self, records: &Records, at: usize) -> bool {
+        let cell =
+            |line: &Line, column| records.text(records.span(&records.rows[line.index], column));
+        let (line, below) = (&self.lines[at], &self.lines[at + 1..]);
+        (2..line.looks.len()).contains(&below.len())
+            && (1..).zip(below).all(|(column, row)| cell(row, 0) == cell(line, column))
     }
 
     /// Whether a line gives the units of the header above it: `kg` or `-` over the numbers, and
@@ -262,11 +292,13 @@ impl Head {
         has_header: Option<bool>,
     ) -> Option<Top> {
         self.lines.first()?;
+        let is_triangle = has_header != Some(true) && self.is_triangle();
         let at = match given {
             Some(row) => self.lines.iter().position(|line| line.index == row)?,
+            None if is_triangle => 0,
             None => self.first_line(records),
         };
-        let is_header = has_header.unwrap_or_else(|| self.is_header(records, at));
+        let is_header = has_header.unwrap_or_else(|| !is_triangle && self.is_header(records, at));
         let row_names = is_header && self.shift(at) == 1;
         let line = &self.lines[at];
         let width = if is_header {
@@ -275,7 +307,7 @@ impl Head {
             self.width.max(line.looks.len())
         };
         let units = (is_header && self.is_units(records, at + 1)).then(|| self.lines[at + 1].index);
-        Some(Top { row: line.index, is_header, width, row_names, units })
+        Some(Top { row: line.index, is_header, width, is_triangle, row_names, units })
     }
 
     /// The decimal mark that more of the first cells insist on.
@@ -288,10 +320,13 @@ impl Head {
     }
 }
 
+fn is_whole(number: &f64) -> bool {
+    number.fract() == 0.0
+}
+
 /// Whether a first row's numbers name the columns: years, the times of a course, or pandas's
 /// 0, 1, 2. If it has none, it has dates over numbers.
 fn are_names(first: &[f64], rows: &[Vec<f64>]) -> bool {
-    let is_whole = |number: &f64| number.fract() == 0.0;
     let rises = |row: &[f64]| row.is_sorted_by(|a, b| a < b);
     let are_years = |row: &[f64]| row.iter().all(|year| (1900.0..2100.0).contains(year));
     let counts = |row: &[f64]| {
