@@ -175,3 +175,11 @@ def test_a_column_of_lists_matters_only_if_it_is_used():
     for columns in (None, ["x", "tags"]):
         with pytest.raises(TypeError, match="tags"):
             db.Clusterer(2, columns=columns).fit(X)
+
+
+def test_the_columns_of_a_frame_of_distances_name_its_rows():
+    distances, ids = squareform([1.0, 2.0, 1.5]), [812, 305, 977]
+    clusterer = db.Clusterer(2, metric="precomputed")
+    named = clusterer.fit(pd.DataFrame(distances, ids, ids)).tree_.to_newick()
+    assert named == "(977:0.875,(812:0.5,305:0.5):0.375);"
+    assert clusterer.fit(distances).tree_.to_newick() == "(2:0.875,(0:0.5,1:0.5):0.375);"

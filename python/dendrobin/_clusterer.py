@@ -51,7 +51,8 @@ class Clusterer(ClusterMixin, Estimator[_engine.Clustered]):  # type: ignore[mis
         Order the leaves so that neighbours are as near as the tree allows.
     label : str, optional
         The column that names the rows. By default a pandas index of text or a named one of whole
-        numbers, or else the first text column with another value in every row.
+        numbers, or else the first text column with another value in every row or nearly so, or
+        else an identifier.
     columns, exclude : list, optional
         The columns to use, or to leave out. By default all numeric ones but identifiers are used.
     n_jobs : int, optional

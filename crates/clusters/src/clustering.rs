@@ -1,11 +1,10 @@
 //! The result, and the steps from items to a cut tree that every kind of fit shares.
 
-use hierarchy::{Points, Space, Tree, build};
+use hierarchy::{Tree, build};
 use serde::{Deserialize, Serialize};
 
 use crate::cut::{Layout, Level};
 use crate::evidence::Judge;
-use crate::items::transposed;
 use crate::{
     Assigner, Axis, Cut, Error, Evidence, Feature, Items, Limits, MOST_CANDIDATES, Notice, Options,
     Profile, Reason, Result, Settings, Summary, optimal_order,
@@ -130,23 +129,6 @@ impl Clustering {
     pub fn is_approximate(&self) -> bool {
         self.options.summarize.is_some()
     }
-
-    /// The tree of the leaves' coordinates, for the other side of a heatmap: of the columns if rows
-    /// were clustered, and the other way round. There is none if they have no distances.
-    pub fn cross_tree(&self, limits: &Limits) -> Result<Option<Tree>> {
-        self.need_items()?;
-        let Some(measure) = &self.items.measure else { return Ok(Some(self.tree.clone())) };
-        if self.features.iter().any(|feature| feature.text) {
-            return Ok(None);
-        }
-        let points: Points = transposed(&self.items.points)?;
-        let tree = Space::pairwise(points, measure.metric())
-            .and_then(|space| build(&space, self.settings.linkage, &limits.tree(None)));
-        match tree {
-            Err(hierarchy::Error::Cancelled) => Err(hierarchy::Error::Cancelled.into()),
-            tree => Ok(tree.ok()),
-        }
-    }
 }
 
 /// Weighs the candidates, and finds the cut that was asked for or else the best.
@@ -207,14 +189,13 @@ fn doubts(layout: &Layout, level: &Level, cut: &Cut, options: &Options) -> Vec<N
     if cut.reason != Reason::Height && layout.tree.splits_tie(cut.branches) {
         notices.push(Notice::SplitsTie { clusters });
     }
-    match (cut.reason, cut.silhouette) {
-        (Reason::Silhouette, Some(silhouette @ ..=WEAK_SILHOUETTE)) => {
-            notices.push(Notice::WeakStructure { silhouette })
+    if cut.reason == Reason::Silhouette {
+        if let Some(silhouette @ ..=WEAK_SILHOUETTE) = cut.silhouette {
+            notices.push(Notice::WeakStructure { silhouette });
         }
-        (Reason::Silhouette, _) if clusters == MOST_CANDIDATES => {
-            notices.push(Notice::LastCandidate { clusters })
+        if clusters == MOST_CANDIDATES {
+            notices.push(Notice::LastCandidate { clusters });
         }
-        _ => {}
     }
     let weights = || level.clusters.iter().map(|span| layout.weight(span));
     let largest = weights().fold(0.0, f64::max);

@@ -5,6 +5,8 @@ use std::fmt;
 use hierarchy::Metric;
 use serde::{Deserialize, Serialize};
 
+use crate::Axis;
+
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -75,6 +77,11 @@ pub enum Error {
         "{row} has the same value throughout, so its {metric} distance is undefined: leave it out or choose another metric"
     )]
     Constant { row: Place, metric: Metric },
+    #[error(
+        "{count} {axis} each have the same value throughout, so their {metric} distances are undefined: leave them out or choose another metric. They are {}",
+        crate::notice::list(first.iter().map(Place::to_string), *count)
+    )]
+    ManyConstant { count: usize, axis: Axis, first: Vec<Place>, metric: Metric },
     #[error(
         "{row} has no values, so it has no column in common with any other: leave it out, or set missing to drop"
     )]
@@ -167,6 +174,7 @@ impl Error {
             | Self::Empty { row }
             | Self::Unmeasurable { row }
             | Self::Redundant { column: row, .. } => row.name(name),
+            Self::ManyConstant { first, .. } => first.iter_mut().for_each(|row| row.name(name)),
             Self::NothingInCommon { first, second }
             | Self::Undefined { first, second, .. }
             | Self::NoDistance { first, second }

@@ -3,7 +3,8 @@
 use hierarchy::Work;
 
 use crate::data::{Column, Data, Values, gather, keep};
-use crate::items::{Items, members, transposed};
+use crate::items::{Items, constant_rows, members, transposed};
+use crate::notice::NAMED;
 use crate::profile::{Group, Profile, summaries, traits, typical};
 use crate::scale::{Feature, constant_columns, coordinates};
 use crate::screen::Screening;
@@ -56,10 +57,21 @@ pub fn fit(data: &Data, options: &Options, limits: &Limits) -> Result<Clustering
     let grown = items(data, &features, &kept, weights, &settings).and_then(|items| {
         limits.stage(0.02, 0.98, |limits| Clustering::grow(items, options, limits))
     });
-    let grown = grown.map_err(|error| match settings.axis {
-        Axis::Rows => error.locate(&row, &column),
-        Axis::Columns => error.locate(&column, &row),
-    })?;
+    let [item, coordinate]: [&dyn Fn(usize) -> Place; 2] =
+        if settings.axis == Axis::Rows { [&row, &column] } else { [&column, &row] };
+    if let Err(Error::Tree(hierarchy::Error::ConstantRow { metric, .. })) = grown {
+        let all = constant_rows(&items(data, &features, &kept, None, &settings)?.points, metric);
+        if all.len() > 1 {
+            let first = all.iter().take(NAMED).map(|&at| item(at)).collect();
+            return Err(Error::ManyConstant {
+                count: all.len(),
+                axis: settings.axis,
+                first,
+                metric,
+            });
+        }
+    }
+    let grown = grown.map_err(|error| error.locate(item, coordinate))?;
 
     let mut clustering = Clustering { rows, kept, features, ..grown };
     limits.stage(0.98, 1.0, |limits| describe(&mut clustering, data, limits))?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hierarchy::{Measure, Points, Space};
+use hierarchy::{Measure, Metric, Points, Space};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -168,6 +168,18 @@ pub(crate) fn transposed(points: &Points) -> Result<Points<'static>> {
     let columns =
         (0..points.columns()).flat_map(|column| points.iter().map(move |row| row[column]));
     Ok(Points::new(columns.collect::<Vec<_>>(), points.columns(), points.rows())?)
+}
+
+/// The rows to which the metric gives no distance, as each has one value throughout.
+pub(crate) fn constant_rows(points: &Points, metric: Metric) -> Vec<usize> {
+    if !matches!(metric, Metric::Cosine | Metric::Correlation | Metric::Spearman) {
+        return Vec::new();
+    }
+    let is_refused = |&row: &usize| {
+        let alone = Space::pairwise(points.select(&[row, row]), metric);
+        matches!(alone, Err(hierarchy::Error::ConstantRow { .. }))
+    };
+    (0..points.rows()).filter(is_refused).collect()
 }
 
 /// For each of `groups` labels, the items that have it, in order. Negative labels are skipped.

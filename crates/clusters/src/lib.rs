@@ -28,6 +28,7 @@ mod data;
 mod error;
 mod evidence;
 mod fit;
+mod heatmap;
 mod items;
 mod leaf_order;
 mod notice;

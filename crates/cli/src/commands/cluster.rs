@@ -40,7 +40,8 @@ pub(crate) struct Cluster {
     /// Smaller branches are not clusters; their rows get -1
     #[arg(long, value_name = "N")]
     min_size: Option<usize>,
-    /// The column that names the rows [default: the first text that differs in every row]
+    /// The column that names the rows [default: the first text that differs in every row or
+    /// nearly so, or else an identifier]
     #[arg(long, value_name = "COL")]
     label: Option<String>,
     /// What becomes of incomplete rows

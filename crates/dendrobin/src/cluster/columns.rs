@@ -7,12 +7,17 @@ use serde::{Deserialize, Serialize};
 use table::{Field, Format, Kind};
 
 use super::ClusterOptions;
-use crate::selection::{left_out, reading_notices};
+use crate::selection::{left_out, listed, reading_notices};
 use crate::{Result, Run, Selection, Source, Values};
 
 /// A summarized table with more rows than this has no row labels, since they would all be in
 /// memory.
 const MOST_SUMMARIZED_LABELS: usize = 1_000_000;
+
+/// Text still labels the rows if its different values are more than this share of them.
+const NEARLY_DISTINCT: f64 = 0.75;
+/// In fewer rows than this, measurements too often all differ.
+const TELLING_ROWS: usize = 10;
 
 /// The header of the column that holds each row's cluster.
 pub(super) const CLUSTER: &str = "cluster";
@@ -78,6 +83,15 @@ impl RowNames {
         Self { origin: usize::from(source.layout().format != Format::Memory), ..Self::default() }
     }
 
+    fn read(source: &Source, column: usize, run: &Run) -> Result<Self> {
+        let (loaded, numbers) =
+            (source.load(&[(column, Kind::Text)], run.progress)?, Self::numbers(source));
+        let values = &loaded.columns()[0].values;
+        let label = |row| values.label(row).map_or_else(|| numbers.name(row), Into::into);
+        let labels = (0..source.rows()).map(label).collect();
+        Ok(Self { column: Some(source.fields()[column].name.clone()), labels, ..numbers })
+    }
+
     pub(super) fn name(&self, row: usize) -> String {
         self.labels.get(row).cloned().unwrap_or_else(|| row.saturating_add(self.origin).to_string())
     }
@@ -113,7 +127,18 @@ impl Roles {
             .retain(|column| !(withheld.contains(column) || takes_text && named.contains(column)));
 
         let candidates = spare_text.iter().copied().filter(|&column| !takes_text || column == 0);
-        let (label, mut names) = label_rows(source, options, candidates, run)?;
+        let rows = source.rows();
+        let has_labels = rows > 0 && (method.summarize.is_none() || rows <= MOST_SUMMARIZED_LABELS);
+        let (mut label, mut about_label) = (None, None);
+        if let Some(name) = &options.label {
+            label = Some(source.find(name)?);
+        } else if has_labels {
+            label = source.with_distinct_text(candidates.collect(), run.progress)?.first().copied();
+            if let Some(&first) = spare_text.first().filter(|_| label.is_none() && !takes_text) {
+                about_label = nearly_distinct(source, first, run)?;
+                label = about_label.is_some().then_some(first);
+            }
+        }
         let usable: &[Kind] =
             if takes_text { &[Kind::Numbers, Kind::Text] } else { &[Kind::Numbers] };
         let selection =
@@ -133,12 +158,20 @@ impl Roles {
         });
 
         let name = |column: usize| fields[column].name.clone();
-        if method.metric == Distance::Precomputed
-            && label.is_none()
-            && names.origin == 1
-            && chosen.columns.len() == source.rows()
-        {
-            names.labels = chosen.columns.iter().map(|&column| name(column)).collect();
+        let mut names = RowNames::numbers(source);
+        let is_square = method.metric == Distance::Precomputed && chosen.columns.len() == rows;
+        if label.is_none() && is_square {
+            if !chosen.columns.iter().all(|&column| is_of_array(source, column)) {
+                names.labels = chosen.columns.iter().map(|&column| name(column)).collect();
+            }
+        } else if has_labels {
+            let unused = (0..fields.len()).filter(|c| !used.contains(c) && !withheld.contains(c));
+            if label.is_none() {
+                label = identifier(source, unused.collect(), run)?;
+            }
+            if let Some(column) = label {
+                names = RowNames::read(source, column, run)?;
+            }
         }
         let read = |used| {
             move |&column: &usize| Read {
@@ -154,7 +187,9 @@ impl Roles {
             .chain(spare_text.iter().map(read(false)))
             .collect();
         let touched = [&chosen.columns, &spare_text, chosen.weights.as_slice()].concat();
-        let notices = [reading_notices(source, &touched), chosen.notices].concat();
+        let notices =
+            [reading_notices(source, &touched), chosen.notices, Vec::from_iter(about_label)]
+                .concat();
         Ok(Self { reading: Reading { columns, weights: chosen.weights.map(name) }, names, notices })
     }
 }
@@ -176,28 +211,62 @@ fn leave_out_earlier_clusters(columns: &mut Vec<usize>, fields: &[Field]) -> Opt
     left_out(earlier.map(|column| &fields[column].name), reason)
 }
 
-/// The column that was asked for, or else the first candidate with a different value in every row.
-fn label_rows(
-    source: &Source,
-    options: &ClusterOptions,
-    candidates: impl Iterator<Item = usize>,
-    run: &Run,
-) -> Result<(Option<usize>, RowNames)> {
-    let given = options.label.as_deref().map(|name| source.find(name)).transpose()?;
-    let (rows, numbers) = (source.rows(), RowNames::numbers(source));
-    if rows == 0 || options.method.summarize.is_some() && rows > MOST_SUMMARIZED_LABELS {
-        return Ok((given, numbers));
-    }
-    let found = match given {
-        None => source.with_distinct_text(candidates.collect(), run.progress)?.first().copied(),
-        given => given,
-    };
-    let Some(column) = found else { return Ok((None, numbers)) };
+/// Whether a column is named only for its place in an array.
+fn is_of_array(source: &Source, column: usize) -> bool {
+    source.layout().format == Format::Memory && source.fields()[column].name == format!("x{column}")
+}
+
+/// The notice that a text column labels the rows despite a few repeats or gaps, if it can.
+fn nearly_distinct(source: &Source, column: usize, run: &Run) -> Result<Option<String>> {
     let loaded = source.load(&[(column, Kind::Text)], run.progress)?;
-    let values = &loaded.columns()[0].values;
-    let label = |row| values.label(row).map_or_else(|| numbers.name(row), Into::into);
-    let (name, labels) = (source.fields()[column].name.clone(), (0..rows).map(label).collect());
-    Ok((found, RowNames { column: Some(name), labels, ..numbers }))
+    let (codes, names) = loaded.columns()[0].values.as_text().unwrap_or_default();
+    let mut uses = vec![0_usize; names.len() + 1];
+    codes.iter().for_each(|&code| uses[names.len().min(code as usize)] += 1);
+    let used = |least| names.iter().zip(&uses).filter(move |(_, uses)| **uses >= least);
+    if used(1).count() as f64 <= NEARLY_DISTINCT * codes.len() as f64 {
+        return Ok(None);
+    }
+    let flaw = match listed(used(2).map(|(name, _)| name)) {
+        repeats if repeats.is_empty() => "has gaps, where the row's number stands in".to_owned(),
+        repeats => format!("repeats {repeats}"),
+    };
+    let name = &source.fields()[column].name;
+    Ok(Some(format!("{name:?} labels the rows, though it {flaw}; `label` names another column")))
+}
+
+/// The first identifier among `columns`. One without a header only counts the rows, so comes last.
+fn identifier(source: &Source, mut columns: Vec<usize>, run: &Run) -> Result<Option<usize>> {
+    columns.sort_by_key(|&column| source.fields()[column].header.as_deref() == Some(""));
+    for column in columns {
+        if source.is_identifier(column, run.progress)? {
+            return Ok(Some(column));
+        }
+    }
+    Ok(None)
+}
+
+/// The notice that the table's first column is clustered on, though it alone holds whole numbers
+/// and they differ in every row.
+pub(super) fn likely_identifier(source: &Source, data: &Data) -> Option<String> {
+    let mut numeric = data.columns.iter().filter_map(|column| match column.values {
+        clusters::Values::Numbers(values) if column.used => Some((column.name, values)),
+        _ => None,
+    });
+    let (name, values) = numeric.next()?;
+    let has_fraction = |values: &[f64]| values.iter().any(|x| x.fract().abs() > 0.0);
+    let mut seen = HashSet::new();
+    let is_likely = name == source.fields()[0].name
+        && !is_of_array(source, 0)
+        && values.len() >= TELLING_ROWS
+        && numeric.clone().nth(1).is_some()
+        && values.iter().all(|x| x.fract() == 0.0 && seen.insert(x.to_bits()))
+        && numeric.all(|(_, values)| has_fraction(values));
+    is_likely.then(|| {
+        format!(
+            "{name:?} is clustered on, but has a different whole number in every row: if it names \
+             the rows, give it as `label`"
+        )
+    })
 }
 
 /// The numeric columns, if they are or look like a square of distances. Naming them keeps distances
@@ -215,11 +284,11 @@ fn square(
     let numeric = (0..fields.len())
         .filter(|column| fields[*column].kind == Kind::Numbers && !others.contains(column));
     let mut wanted: Vec<_> = numeric.map(|column| (column, Kind::Numbers)).collect();
-    // A further first column, under an empty header, numbers the rows.
+    // A further first column, an identifier or under an empty header, numbers the rows.
     if label.is_none()
         && wanted.len() == source.rows() + 1
         && wanted[0].0 == 0
-        && fields[0].header.as_deref() == Some("")
+        && (fields[0].header.as_deref() == Some("") || source.is_identifier(0, run.progress)?)
     {
         wanted.remove(0);
     }

@@ -1,8 +1,8 @@
 //! Clusters a table.
 
-use clusters::{Clustering, Limits, NO_CLUSTER, Step, Summarizer};
+use clusters::{Clustering, Distance, Limits, NO_CLUSTER, Step, Summarizer};
 
-use super::columns::{Reading, Roles};
+use super::columns::{Reading, Roles, likely_identifier};
 use super::condensed::{is_condensed, triangle};
 use super::{ClusterPass, ClusterTally, Clustered};
 use crate::{Error, Result, Run, Selection, Source};
@@ -19,7 +19,8 @@ const FEW_CELLS: usize = 100_000;
 pub struct ClusterOptions {
     /// The columns to cluster on, and the weights.
     pub selection: Selection,
-    /// The column that names the rows. By default, the first of text that differs in every row.
+    /// The column that names the rows. By default, the first of text that differs in every row or
+    /// nearly so, or else an identifier.
     pub label: Option<String>,
     /// The linkage, the metric, the cut and so on.
     pub method: clusters::Options,
@@ -34,9 +35,9 @@ pub fn cluster(source: &Source, options: &ClusterOptions, run: &Run) -> Result<C
         return cluster(&triangle(source, run)?, options, run);
     }
     check_memory(source, options, run)?;
-    fit(source, options, run, |reading| {
+    fit(source, options, run, |reading, notices| {
         if options.method.summarize.is_none() {
-            return exact(source, reading, options, run);
+            return exact(source, reading, options, run, notices);
         }
         let mut labels = Vec::new();
         let mut answer = |pass: &ClusterPass| pass.over_noting(source, Some(&mut labels), run);
@@ -65,19 +66,19 @@ pub fn cluster_remote(
             "an exact tree needs all rows on one machine: set summarize, to 5000 say".into(),
         ));
     }
-    fit(columns, options, run, |reading| Ok(summarized(reading, options, false, run, answer)?.0))
+    fit(columns, options, run, |reading, _| Ok(summarized(reading, options, false, run, answer)?.0))
 }
 
 fn fit(
     source: &Source,
     options: &ClusterOptions,
     run: &Run,
-    work: impl FnOnce(&Reading) -> Result<Clustering>,
+    work: impl FnOnce(&Reading, &mut Vec<String>) -> Result<Clustering>,
 ) -> Result<Clustered> {
     options.method.settings()?;
     let Roles { reading, names, mut notices } = Roles::choose(source, options, run)?;
     let place = |row| names.place(source, row);
-    let mut clustering = work(&reading).map_err(|error| match error {
+    let mut clustering = work(&reading, &mut notices).map_err(|error| match error {
         Error::Clusters(cause) => cause.name_rows(&place).into(),
         other => other,
     })?;
@@ -118,9 +119,13 @@ fn exact(
     reading: &Reading,
     options: &ClusterOptions,
     run: &Run,
+    notices: &mut Vec<String>,
 ) -> Result<Clustering> {
     let loaded = source.load(&reading.wanted(source)?, run.progress)?;
     let data = reading.lend(loaded.columns().iter().map(|column| &column.values), 0);
+    if options.selection.columns.is_none() && options.method.metric != Distance::Precomputed {
+        notices.extend(likely_identifier(source, &data));
+    }
     Ok(within(run, |limits| clusters::fit(&data, &options.method, limits))?)
 }
 

@@ -438,3 +438,111 @@ fn a_pickle_of_another_version_is_refused_as_that() {
     let message = Clustered::from_bytes(&bytes).unwrap_err().to_string();
     assert!(message.contains("a pickled clustering opens only"), "{message}");
 }
+
+#[test]
+fn distances_keep_their_names_in_any_layout() {
+    for text in [
+        ",812,305,977\n812,0,1,2\n305,1,0,1.5\n977,2,1.5,0\n",
+        "id,812,305,977\n812,0,1,2\n305,1,0,1.5\n977,2,1.5,0\n",
+        ",812,305,977\n812,0\n305,1,0\n977,2,1.5,0\n",
+    ] {
+        let newick = clustered(text, &under("precomputed")).newick();
+        assert_eq!(newick, "(977:0.875,(812:0.5,305:0.5):0.375);", "{text}");
+    }
+    let triangle = clustered("a,0\nb,1,0\nc,2,1.5,0\n", &under("precomputed"));
+    assert_eq!(triangle.newick(), "(c:0.875,(a:0.5,b:0.5):0.375);");
+}
+
+#[test]
+fn an_identifier_labels_the_rows_if_no_text_does() {
+    let mut options = ClusterOptions::default();
+    for header in ["ID", "GeneID", "entrez"] {
+        let text = format!(",{header},x\n0,30,1\n1,10,9\n2,40,1.2\n");
+        assert_eq!(clustered(&text, &options).leaf_names(), ["30", "10", "40"], "{header}");
+    }
+    let text = "ID,x\n3,1\n1,9\n2,1.2\n";
+    options.selection.columns = Some(vec!["x".into()]);
+    assert_eq!(clustered(text, &options).leaf_names(), ["3", "1", "2"]);
+    options.selection.exclude = vec!["ID".into()];
+    assert_eq!(clustered(text, &options).leaf_names(), ["1", "2", "3"]);
+}
+
+#[test]
+fn names_outlast_a_repeat_or_a_gap() {
+    for (last, name, words) in [("b", "b", "repeats \"b\""), ("", "5", "has gaps")] {
+        let text = format!("gene,x\na,0\nb,1\nc,5\nd,7\n{last},20\n");
+        let result = clustered(&text, &ClusterOptions::default());
+        assert_eq!(result.leaf_names(), ["a", "b", "c", "d", name]);
+        assert!(result.notices()[0].contains(words), "{:?}", result.notices());
+    }
+}
+
+#[test]
+fn a_first_column_that_may_be_an_identifier_gets_a_notice() {
+    let is_doubted = |fraction: &str, options: &ClusterOptions| {
+        let rows = (0..12).map(|i| format!("{},{}{fraction},{}.5\n", 900 + i * i, i % 3, i % 5));
+        let text = format!("locus,a,b\n{}", rows.collect::<String>());
+        clustered(&text, options).notices().concat().contains("\"locus\" is clustered on")
+    };
+    let mut options = ClusterOptions::default();
+    assert!(is_doubted(".5", &options) && !is_doubted("", &options));
+    options.selection.columns = Some(vec!["locus".into(), "a".into(), "b".into()]);
+    assert!(!is_doubted(".5", &options));
+}
+
+const GENES: &str = "gene,a,b,c\nup,1,2,3\noff,0,0,0\nhigh,110,120,130\nflat,4,4,4\ndown,9,8,7\n";
+
+#[test]
+fn constant_rows_are_counted() {
+    let message = refusal(GENES, &under("correlation"));
+    assert!(message.starts_with("2 rows each have the same value"), "{message}");
+    assert!(message.ends_with("\"off\" (line 3), \"flat\" (line 5)"), "{message}");
+    assert!(refusal(GENES, &under("cosine")).starts_with("\"off\" (line 3) has"));
+}
+
+#[test]
+fn a_heatmap_under_correlation_shows_shapes_and_sets_constant_rows_apart() {
+    let mut options = under("correlation");
+    let rows = clustered("gene,a,b,c\nup,1,2,3\nhigh,110,120,130\ndown,9,8,7\n", &options);
+    let scores = rows.clustering().row_scores().unwrap().unwrap();
+    assert_eq!(scores.values(), [-1.0, 0.0, 1.0, -1.0, 0.0, 1.0, 1.0, 0.0, -1.0]);
+
+    options.method.axis = Axis::Columns;
+    let columns = clustered(GENES, &options);
+    let scores = columns.clustering().row_scores().unwrap().unwrap();
+    assert_eq!(scores.row(0), [-1.0, 0.0, -1.0, 0.0, 1.0]);
+    let genes = columns.clustering().cross_tree(&Default::default()).unwrap().unwrap();
+    assert_eq!(genes.leaves(), [4, 0, 2, 1, 3]);
+    let picture = columns.heatmap(&Run::default()).unwrap().svg();
+    assert!(picture.contains("z-score within") && picture.contains("constant rows (2)"));
+}
+
+#[test]
+fn the_last_candidate_gets_its_notice_beside_a_weak_silhouette() {
+    // Twenty pairs, each only a little closer than any other two rows.
+    let distance = |i: usize, j: usize| {
+        if i == j {
+            0.0
+        } else if i / 2 == j / 2 {
+            0.9
+        } else {
+            1.0 + i.max(j) as f64 / 1e3
+        }
+    };
+    let column =
+        |i| Column::new(format!("r{i}"), (0..40).map(|j| distance(i, j)).collect::<Vec<_>>());
+    let source = Source::from(Table::new((0..40).map(column).collect()).unwrap());
+    let result = cluster(&source, &under("precomputed"), &Run::default()).unwrap();
+    let notices = result.notices().concat();
+    assert!(
+        notices.contains("is only 0.1") && notices.contains("20 clusters is the most"),
+        "{notices}"
+    );
+    assert_eq!(result.leaf_names()[39], "r39");
+}
+
+#[test]
+fn the_steps_say_how_to_leave_the_values_unscaled() {
+    let steps = clustered(ASEAN, &ClusterOptions::default()).steps().unwrap().markdown();
+    assert!(steps.contains("--scale none"), "{steps}");
+}

@@ -134,6 +134,11 @@ impl<'a> Band<'a> {
 impl Heatmap<'_> {
     /// Draws the heatmap, in time linear in its values.
     pub fn draw(&self) -> Picture {
+        self.draw_noting(None)
+    }
+
+    /// The same, with one more sentence among the notes under it.
+    pub fn draw_noting(&self, note: Option<String>) -> Picture {
         let (rows, columns) = (Band::new(self.rows, 20.0), Band::new(self.columns, 125.0));
         let tree_end = MARGIN + if rows.tree.is_some() { ROW_TREE } else { 0.0 };
         let left = tree_end + 3.0;
@@ -182,7 +187,7 @@ impl Heatmap<'_> {
         canvas.colour_key(self.key, (scale.low, scale.high), ramp);
         let missing = cells.contains(&GREY).then(|| "Grey cells are missing.".to_owned());
         canvas.note(
-            &[rows.note(), columns.note(), missing]
+            &[rows.note(), columns.note(), missing, note]
                 .into_iter()
                 .flatten()
                 .collect::<Vec<_>>()

@@ -4,7 +4,7 @@ use clusters::{Axis, Candidate, Distance, EXACT_ROWS};
 use hierarchy::Tree;
 use render::{
     Dendrogram, Evidence, Heatmap, HeatmapSide, Merge, MovableCut, Picture, Profile, Profiles,
-    Series,
+    Series, count,
 };
 
 use super::tables::statistics;
@@ -51,7 +51,8 @@ impl Clustered {
         })
     }
 
-    /// The scaled numbers in the order of the tree, with a second tree for the other side.
+    /// The scaled numbers in the order of the tree, with a second tree for the other side. Under
+    /// correlation and spearman they are z-scores within each row of the table.
     pub fn heatmap(&self, run: &Run) -> Result<Picture> {
         let clustering = &self.clustering;
         clustering.need_items()?;
@@ -73,10 +74,31 @@ impl Clustered {
             Axis::Rows => ("columns", &|at| clustering.features[drawn[at]].name.clone()),
             Axis::Columns => ("rows", &|at| self.names.name(clustering.kept[at])),
         };
+        let scores = clustering.row_scores()?;
+        let (key, values) = match (&shares, &scores) {
+            (Some(shares), _) => ("share of the column's range", &shares[..]),
+            (_, Some(scores)) => ("z-score within the table's row", scores.values()),
+            _ => (self.scaled_value(), points.values()),
+        };
+        let note = match cross {
+            Some(_) => Some(clustering.constant_coordinates()?.len()).filter(|&apart| apart > 0).map(|apart| {
+                format!(
+                    "The last branch holds the constant {unit} ({}), which have no {} distance.",
+                    count(apart as u64),
+                    settings.metric
+                )
+            }),
+            None if gower || drawn.len() < 2 => None,
+            None if drawn.len() > EXACT_ROWS => Some(format!("The {unit} are too many for a tree.")),
+            None => Some(format!(
+                "The {unit} have no tree, as their {} distances could not be computed.",
+                settings.metric
+            )),
+        };
         let heatmap = Heatmap {
             title: &self.title(),
-            key: if gower { "share of the column's range" } else { self.scaled_value() },
-            values: shares.as_deref().unwrap_or(points.values()),
+            key,
+            values,
             rows: HeatmapSide {
                 len: points.rows(),
                 unit: if clustering.is_approximate() { "centres" } else { self.unit() },
@@ -91,7 +113,7 @@ impl Clustered {
             },
             clusters: &clustering.leaf_labels,
         };
-        Ok(heatmap.draw())
+        Ok(heatmap.draw_noting(note))
     }
 
     /// The values of some columns as Gower's distance sees them.

@@ -90,6 +90,10 @@ impl Clustered {
             }
             steps
                 .heading("Scaling")
+                .paragraph(
+                    "To work on the values as they are, as many textbooks do, give --scale none, \
+                     or scale=\"none\" in Python.",
+                )
                 .working([format!("{} = (x - {centre}) / {spread}", self.scaled_value())])
                 .table(table);
         }
