@@ -342,3 +342,16 @@ def test_a_text_code_that_looks_like_a_number_can_be_joined():
     X = {"x": ["a", "a", "a", "b", "b", "00"]}
     binner = db.Binner(special=["00"]).fit(X).edit("x", X, join={"00": 1})
     assert binner.table()["rows"].tolist() == [3, 3]
+
+
+def test_an_edit_adds_codes_and_keeps_cuts_set_by_hand():
+    X = {"x": [1, 2, 3, 4, 5, 6]}
+    binner = db.Binner(cuts=[3.5], special=[1]).fit(X)
+    with pytest.warns(UserWarning, match="the cuts stay"):
+        assert binner.edit("x", X, special=[6]).table()["rows"].tolist() == [2, 2, 1, 1]
+        assert binner.edit("x", X, special=[]).table()["rows"].tolist() == [3, 3]
+
+
+def test_a_series_is_told_to_become_a_frame():
+    with pytest.raises(ValueError, match=r"X\.to_frame\(\)"):
+        db.Binner().fit(pd.Series([1, 2, 3]))

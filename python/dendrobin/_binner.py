@@ -244,8 +244,9 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
         Bins go by the index in their table. `cuts` sets the cuts, `merge` makes one bin of two,
         `move` maps categories to bins, and `join` maps "missing" or special codes to bins. Any
         parameter from `method` to `trend` first fits the column again, but for `labels`, which
-        name the bins last. The changes are made in this order, and a failure changes nothing. A
-        later `fit` starts afresh.
+        name the bins last. `special` and `closed` alone keep cuts that were set by hand. `special`
+        adds to the column's codes, and `special=[]` removes them. The changes are made in this
+        order, and a failure changes nothing. A later `fit` starts afresh.
 
         >>> X = {"age": [20, 30, 40, 50]}
         >>> Binner(n_bins=2).fit(X).edit("age", X, cuts=[25, 45]).table()["rows"].tolist()

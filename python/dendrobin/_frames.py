@@ -114,6 +114,8 @@ def read_rows(X: Any) -> Rows:
 
         table = pa.table(X)
         return _labelled("pyarrow", table.column_names, table.num_rows, table.columns)
+    if belongs_to(X, "pandas", "Series") or belongs_to(X, "polars", "Series"):
+        raise ValueError("X must be a table of rows and columns, not a Series: pass X.to_frame()")
     array = as_array(X)
     if array.ndim == 0:
         raise ValueError(f"X must be a table in memory, not a {type(X).__name__}")

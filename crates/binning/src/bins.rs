@@ -236,9 +236,7 @@ pub(crate) fn sorted_cuts(cuts: &[f64]) -> Result<Vec<f64>, Error> {
     let mut cuts: Vec<f64> = cuts.iter().map(|cut| cut + 0.0).collect();
     cuts.sort_by(f64::total_cmp);
     match cuts.windows(2).find(|pair| pair[0] == pair[1]) {
-        Some(pair) => {
-            Err(Error::option("a cut", format!("{} twice", Decimal(pair[0])), "given once"))
-        }
+        Some(pair) => Err(Error::RepeatedCut { cut: pair[0] }),
         None => Ok(cuts),
     }
 }

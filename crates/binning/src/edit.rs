@@ -1,8 +1,9 @@
 //! Changes by hand. Each gives new bins, which a recount turns into a table again.
 
 use crate::{
-    Bins, Code, Error, MISSING, Rule,
+    Bins, Closed, Code, Error, MISSING, Rule, Special,
     bins::{check_labels, sorted_cuts},
+    fit::special_numbers,
 };
 
 impl Bins {
@@ -20,6 +21,24 @@ impl Bins {
         };
         let kept = |bin| (0..=cuts.len()).find(|&new| ends(&cuts, new) == ends(old, bin));
         Ok(self.with_rule(Rule::Numbers { cuts: cuts.clone(), closed: *closed }, kept))
+    }
+
+    /// The same cuts and labels, with this closed side and these special codes. A new code gets a
+    /// bin of its own, and the others stay where they are.
+    pub fn with_side_and_codes(&self, closed: Closed, codes: &[Code]) -> Result<Bins, Error> {
+        let Rule::Numbers { cuts, .. } = &self.rule else {
+            return Err(Error::Edit("a text column has no cuts to keep: fit it again".into()));
+        };
+        let special = |(number, spare)| {
+            let code = Code::Number(number);
+            let old = self.specials.iter().find(|special| special.code == code);
+            Special { code, index: old.map_or(spare, |old| old.index) }
+        };
+        let specials = special_numbers(codes).into_iter().zip(self.count() as i32..).map(special);
+        let rule = Rule::Numbers { cuts: cuts.clone(), closed };
+        let mut bins = Bins { rule, specials: specials.collect(), ..self.clone() };
+        bins.redirect(|index| index);
+        Ok(bins)
     }
 
     /// The same bins, with a name for each regular one.

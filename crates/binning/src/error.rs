@@ -1,6 +1,6 @@
 //! Everything that can go wrong.
 
-use crate::{ColumnKind, Encoding, Method};
+use crate::{ColumnKind, Decimal, Encoding, Method};
 
 /// Why a column could not be binned. The caller adds the column's name.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -10,6 +10,11 @@ pub enum Error {
     Option { option: &'static str, value: String, expected: &'static str },
     #[error("{first} conflicts with {second}: {remedy}")]
     Conflict { first: String, second: String, remedy: &'static str },
+    #[error(
+        "the cuts hold {} twice: give each cut once, and without thousands separators",
+        Decimal(*cut)
+    )]
+    RepeatedCut { cut: f64 },
     #[error("method {method} needs {needs}")]
     MethodNeeds { method: Method, needs: &'static str },
     #[error("encode {encoding} needs {needs}")]
@@ -77,7 +82,12 @@ impl Error {
         use Error::*;
         matches!(
             self,
-            Option { .. } | Conflict { .. } | MethodNeeds { .. } | EncodingNeeds { .. } | Edit(_)
+            Option { .. }
+                | Conflict { .. }
+                | RepeatedCut { .. }
+                | MethodNeeds { .. }
+                | EncodingNeeds { .. }
+                | Edit(_)
         )
     }
 

@@ -19,6 +19,13 @@ where
     PossibleValuesParser::new(T::VARIANTS).try_map(|word| word.parse::<T>())
 }
 
+/// Parses a number that may be written as a percentage.
+pub(crate) fn share(text: &str) -> Result<f64, &'static str> {
+    // Dividing by 100 would round twice.
+    let number = text.strip_suffix('%').map_or(text.into(), |percent| format!("{percent}e-2"));
+    number.parse().map_err(|_| "give a number such as 0.05, or 5%")
+}
+
 // These three refuse an unknown ending at once, rather than after the job.
 
 pub(crate) fn table_path(path: &str) -> Result<PathBuf> {
@@ -186,9 +193,10 @@ pub(crate) struct Limits {
     /// Names for the bins, in order
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', allow_hyphen_values = true)]
     pub labels: Option<Vec<String>>,
-    /// Codes that each get a bin of their own
-    #[arg(long, value_name = "-9,-8", value_delimiter = ',', allow_hyphen_values = true)]
-    special: Option<Vec<Code>>,
+    /// Codes that each get a bin of their own, in every column or as COL=-9,-8 in one; can be
+    /// repeated
+    #[arg(long, value_name = "-9,-8", allow_hyphen_values = true)]
+    special: Vec<String>,
     /// The starting bins: a number, or all for each distinct value [optimal: 200, chimerge: 100,
     /// mdlp and kmeans: all]
     #[arg(long, value_name = "N|all")]
@@ -197,13 +205,13 @@ pub(crate) struct Limits {
     #[arg(long, value_name = "METHOD", value_parser = word::<PrebinMethod>())]
     prebin_method: Option<PrebinMethod>,
     /// Neighbouring bins must differ at this level [chimerge without --bins: 0.05]
-    #[arg(long, value_name = "A")]
+    #[arg(long, value_name = "A", value_parser = share)]
     alpha: Option<f64>,
     /// How a chi-square counts an empty cell [default: keep]
     #[arg(long, value_name = "RULE", value_parser = word::<ZeroCounts>())]
     zero_counts: Option<ZeroCounts>,
     /// The least share of all rows in a bin [optimal and chimerge: 0.05]
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "S", value_parser = share)]
     min_share: Option<f64>,
     /// The shape of the event rate across the bins [optimal: auto, chimerge: none]
     #[arg(long, value_parser = word::<Trend>())]
@@ -211,14 +219,13 @@ pub(crate) struct Limits {
 }
 
 impl Limits {
-    /// `base` with the options that were given.
+    /// `base` with the options that were given, but for [`Self::special`].
     pub(crate) fn over(&self, base: Options) -> Options {
         Options {
             method: self.method.or(base.method),
             bins: self.bins.or(base.bins),
             closed: self.closed.unwrap_or(base.closed),
             labels: self.labels.clone().or(base.labels),
-            special: self.special.clone().unwrap_or(base.special),
             prebins: self.prebins.or(base.prebins),
             prebin_method: self.prebin_method.unwrap_or(base.prebin_method),
             alpha: self.alpha.or(base.alpha),
@@ -234,8 +241,22 @@ impl Limits {
         Limits { labels: None, ..self.clone() } != Limits::default()
     }
 
-    pub(crate) fn has_method(&self) -> bool {
-        self.method.is_some()
+    /// Each list of special codes, with the column that it names. A code may itself hold `=`, so
+    /// only what `find` knows is a column.
+    pub(crate) fn special<T>(
+        &self,
+        find: impl Fn(&str) -> Option<T>,
+    ) -> Vec<(Option<T>, Vec<Code>)> {
+        let read = |text: &String| {
+            let named = text
+                .rmatch_indices('=')
+                .find_map(|(at, _)| Some((find(&text[..at])?, &text[at + 1..])));
+            let (column, list) =
+                named.map_or((None, text.as_str()), |(column, list)| (Some(column), list));
+            let codes = list.split(',').filter(|code| !code.is_empty());
+            (column, codes.flat_map(str::parse).collect())
+        };
+        self.special.iter().map(read).collect()
     }
 }
 

@@ -228,9 +228,9 @@ impl BinModel {
     ) -> Noted<Self> {
         let mut edits = Vec::new();
         if refit.len() > usize::from(refit.contains("labels")?) {
-            let mut base = self.0.column(column)?.refit_options(refit.contains("method")?);
-            base.extras = options::extras(self.0.target());
-            edits.push(Edit::Refit(options::limits(base, refit)?));
+            let extras = options::extras(self.0.target());
+            let set = |base| options::limits(Options { extras, ..base }, refit);
+            edits.push(self.0.column(column)?.edit_for(set)?);
         }
         options::each(changes, |name, given| add_edits(&mut edits, name, given))?;
         edits.extend(options::limits(Options::default(), refit)?.labels.map(Edit::Labels));

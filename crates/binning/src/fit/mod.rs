@@ -106,7 +106,7 @@ impl Goal {
 }
 
 /// The numbers among the codes, each once, in the order given.
-fn special_numbers(codes: &[Code]) -> Vec<f64> {
+pub(crate) fn special_numbers(codes: &[Code]) -> Vec<f64> {
     let mut numbers = Vec::new();
     for code in codes {
         match code {

@@ -1,3 +1,4 @@
+use std::convert::Infallible;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -11,7 +12,9 @@ use crate::options::{Cuts, Input, Limits, Results};
 /// Change one column's bins by hand and count them again
 ///
 /// Bins are named by the index in their table. MODEL is replaced, unless --model names another
-/// file. Any option under "Method and limits" but --labels fits the column again.
+/// file. Any option under "Method and limits" but --labels fits the column again, though
+/// --special and --closed keep cuts that were set by hand. --special adds to the column's codes,
+/// and --special '' removes them.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -27,7 +30,7 @@ pub(crate) struct Edit {
     /// The column to change
     #[arg(long, alias = "columns", value_name = "COL")]
     column: Option<String>,
-    /// Set the cuts
+    /// Set the cuts, without thousands separators
     #[arg(long, group = "change", value_name = "COL=1,2", allow_hyphen_values = true)]
     cuts: Option<Cuts>,
     /// Make one bin of two
@@ -86,18 +89,23 @@ impl Edit {
         check_outputs(&[&self.input.file], &outputs, self.results.printing())?;
         check_outputs(&[&self.saved], &outputs[1..], None)?;
         let model = load_bins(&self.saved)?;
-        let column =
-            match (&self.column, self.cuts.as_ref().and_then(|given| given.column.as_ref())) {
-                (Some(first), Some(second)) if first != second => {
-                    return Err(Error::Usage(format!(
-                        "edit changes one column, not both {first:?} and {second:?}"
-                    )));
-                }
-                (Some(name), _) | (_, Some(name)) => model.column(name)?,
-                _ if model.columns().len() == 1 => &model.columns()[0],
-                _ => return Err(Error::Usage("name the column to change with --column".into())),
-            };
-        let changes = self.changes(column);
+        let special = self.limits.special(|name| model.column(name).ok().map(BinColumn::name));
+        let names = self.column.iter().chain(self.cuts.iter().flat_map(|given| &given.column));
+        let names = names.map(String::as_str).chain(special.iter().filter_map(|(name, _)| *name));
+        let mut named = names.map(|name| model.column(name)).collect::<Result<Vec<_>>>()?;
+        named.dedup_by_key(|column| column.name());
+        let column = match (&named[..], model.columns()) {
+            (&[column], _) | ([], [column]) => column,
+            ([], _) => return Err(Error::Usage("name the column to change with --column".into())),
+            ([first, second, ..], _) => {
+                let (first, second) = (first.name(), second.name());
+                return Err(Error::Usage(format!(
+                    "edit changes one column, not both {first:?} and {second:?}"
+                )));
+            }
+        };
+        let codes = special.into_iter().map(|(_, codes)| codes).reduce(|a, b| [a, b].concat());
+        let changes = self.changes(column, codes);
         if changes.is_empty() {
             return Err(Error::Usage(
                 "say what to change: --cuts, --merge, --move, --join, --labels, or a method or \
@@ -119,11 +127,13 @@ impl Edit {
         Ok(answer)
     }
 
-    fn changes(&self, column: &BinColumn) -> Vec<Change> {
-        let refit = self.limits.needs_fit().then(|| {
-            let base = column.refit_options(self.limits.has_method());
-            Change::Refit(self.limits.over(Options { extras: bin::extras(&self.results), ..base }))
+    fn changes(&self, column: &BinColumn, codes: Option<Vec<Code>>) -> Vec<Change> {
+        let Ok(refit) = column.edit_for(|base| {
+            let (special, extras) =
+                (codes.clone().unwrap_or(base.special), bin::extras(&self.results));
+            Ok::<_, Infallible>(self.limits.over(Options { special, extras, ..base }))
         });
+        let refit = self.limits.needs_fit().then_some(refit);
         let cuts = self.cuts.as_ref().map(|given| Change::Cuts(given.cuts.clone()));
         let merge = self.merge.map(|(first, second)| Change::Merge(first, second));
         let moves = self.moves.iter().map(|(category, to)| Change::Move(category.clone(), *to));

@@ -343,7 +343,8 @@ fn a_refit_keeps_the_labels_of_the_fit_while_they_suit() {
     scratch.run("bin t.csv --labels a,b,c --model m.json");
     assert_eq!(labels("--closed right"), json!(["a", "b", "c"]));
     assert_eq!(labels("--cuts 20 --labels young,old"), json!(["young", "old"]));
-    assert_eq!(labels("--closed left"), json!(["a", "b", "c"]));
+    assert_eq!(labels("--closed left"), json!(["young", "old"]));
+    assert_eq!(labels("--bins 3"), json!(["a", "b", "c"]));
     assert_eq!(labels("--bins 2"), json!(["(-inf, 23.5)", "[23.5, inf)"]));
 }
 
@@ -380,4 +381,94 @@ fn one_hot_sql_tests_only_the_ends_of_each_bin() {
     let scratch = Scratch::with("t.csv", AGES);
     scratch.run("bin t.csv --method equal-width -k 100 --encode onehot --model m.json");
     assert_eq!(scratch.run("sql m.json").matches(" < ").count(), 2 * 99);
+}
+
+#[test]
+fn an_edit_adds_special_codes_and_an_empty_list_removes_them() {
+    let scratch = Scratch::with("t.csv", AGES);
+    scratch.run("bin t.csv -k 1 --special 12 --model m.json");
+    let codes = |change: &str| {
+        let edited = scratch.json(&format!("edit m.json t.csv {change}"));
+        json!(each(&edited["columns"][0]["bins"], "label").as_array().unwrap()[1..])
+    };
+    assert_eq!(codes("--special 40"), json!(["12", "40"]));
+    assert_eq!(codes("--special x=15,12 --method equal-width -k 1"), json!(["12", "40", "15"]));
+    assert_eq!(codes("--special="), json!([]));
+    let notices = scratch.attempt("edit m.json t.csv --special 99").2;
+    assert!(notices.contains("x: no row holds the special code 99"), "{notices}");
+}
+
+#[test]
+fn codes_and_sides_keep_what_was_set_by_hand() {
+    let scratch = Scratch::with("t.csv", AGES);
+    for start in ["--cuts 20,30", "-k 4"] {
+        scratch.run(&format!("bin t.csv {start} --special 12 --model m.json"));
+        if start == "-k 4" {
+            scratch.run("edit m.json t.csv --cuts 20,30");
+        }
+        scratch.run("edit m.json t.csv --join 12=2 --labels a,b,c");
+        for (change, counts) in [
+            ("--special 25", json!([2, 3, 4, 1])),
+            ("--closed right", json!([3, 3, 3, 1])),
+            ("--special=", json!([4, 4, 2])),
+        ] {
+            let column = &scratch.json(&format!("edit m.json t.csv {change}"))["columns"][0];
+            assert_eq!(column["cuts"], json!([20.0, 30.0]), "{change}");
+            assert_eq!(each(&column["bins"], "count"), counts, "{change}");
+            assert_eq!(column["bins"][0]["label"], "a", "{change}");
+        }
+    }
+}
+
+#[test]
+fn special_codes_can_be_for_one_column() {
+    let scratch = Scratch::with("t.csv", "a,b,c\n-9,-9,<=0\n-8,-8,y\n2.5,4.5,y\n3.5,7,y\n");
+    let job = "bin t.csv -k 1 --special B=-9,7 --special -8,<=0 --cuts b=5";
+    let (fitted, labels) =
+        (scratch.json(job), |column: &serde_json::Value| each(&column["bins"], "label"));
+    assert_eq!(labels(&fitted["columns"][0]), json!(["(-inf, inf)", "-8"]));
+    assert_eq!(labels(&fitted["columns"][1]), json!(["(-inf, 5)", "[5, inf)", "-8", "-9", "7"]));
+    assert_eq!(labels(&fitted["columns"][2]), json!(["y", "<=0"]));
+    assert!(scratch.attempt("bin t.csv --special d=-9").2.contains("no column holds"));
+    assert!(scratch.attempt("bin t.csv --special a=7").2.contains("a: no row holds"));
+}
+
+#[test]
+fn cuts_with_thousands_separators_do_not_pass_in_silence() {
+    let scratch = Scratch::with("t.csv", AGES);
+    for job in ["bin t.csv --model m.json", "edit m.json t.csv"] {
+        let notices = scratch.attempt(&format!("{job} --cuts x=7,500,20")).2;
+        assert!(notices.contains("leave no row in (-inf, 7), [500, inf)"), "{notices}");
+        assert!(!scratch.attempt(&format!("{job} --cuts x=20")).2.contains("no row"));
+        scratch.refuses(&format!("{job} --cuts x=10,000,20,000"), 2, "thousands separators");
+    }
+}
+
+#[test]
+fn an_edit_reports_the_rows_it_counted_and_records_the_options_it_changed() {
+    let scratch = Scratch::with("old.csv", &counted(&[("1", 40, 10), ("2", 20, 30)]));
+    scratch.write("new.csv", &counted(&[("1", 20, 5), ("2", 10, 5)]));
+    scratch.run("bin old.csv -t y --model m.json");
+    let text = scratch.run("edit m.json new.csv --bins 4 --special 2");
+    assert!(text.starts_with("40 rows.") && text.contains("rate of 25.0%"), "{text}");
+    let history = "fitted again, with bins at most 4 (was at most 10) and special 2";
+    assert!(scratch.read("m.json").contains(history));
+}
+
+#[test]
+fn limits_that_act_unasked_or_find_nothing_are_shown() {
+    let scratch = Scratch::new();
+    let steps = scratch.run("bin iris.csv -t species --columns sepal_length --alpha 0.1 --steps");
+    assert!(steps.contains("at most 10\n"), "{steps}");
+    let tables = scratch.run("bin loans.csv -t default --max-correlation 0.99");
+    assert!(tables.contains("No column is redundant at a WoE correlation of 0.99."), "{tables}");
+}
+
+#[test]
+fn a_share_can_be_a_percentage() {
+    let scratch = Scratch::new();
+    let model =
+        |share| scratch.run(&format!("bin loans.csv -t default --min-share {share} --model -"));
+    assert!(model("0.7%") == model("0.007"));
+    scratch.refuses("bin loans.csv -t default --min-share half", 2, "such as 0.05");
 }

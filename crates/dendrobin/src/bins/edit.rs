@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use binning::{Bins, Code, Decimal, Fit, Options, Rule};
+use binning::{Bins, Code, ColumnKind, Decimal, Fit, Options, Rule};
 
 use super::fit::{fit_columns, target_notices};
 use super::pass::{Fits, Read, Roles};
+use super::show::changed_limits;
 use super::{BinColumn, BinModel};
 use crate::selection::reading_notices;
 use crate::{Error, Noted, Result, Run, Source};
@@ -15,6 +16,8 @@ use crate::{Error, Noted, Result, Run, Source};
 pub enum Edit {
     /// Fits the column again under these options. [`BinColumn::options`] has the last ones.
     Refit(Options),
+    /// Keeps the cuts, and counts again under these options' special codes and closed side.
+    Recount(Options),
     /// Sets the cuts.
     Cuts(Vec<f64>),
     /// Makes one bin of two.
@@ -33,6 +36,7 @@ impl fmt::Display for Edit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Edit::Refit(_) => write!(f, "fitted again"),
+            Edit::Recount(_) => write!(f, "kept the cuts"),
             Edit::Cuts(cuts) => {
                 let cuts: Vec<_> = cuts.iter().map(|&cut| Decimal(cut).to_string()).collect();
                 write!(
@@ -63,6 +67,32 @@ impl BinColumn {
         }
     }
 
+    /// The edit for a change of options, which `set` makes to whatever options it is given.
+    ///
+    /// Special codes are added to the column's, but an empty list removes them all. Cuts that were
+    /// set by hand stay, unless a method or a limit asks for new ones.
+    pub fn edit_for<E>(&self, set: impl Fn(Options) -> Result<Options, E>) -> Result<Edit, E> {
+        let given = set(Options::default())?;
+        let mut options = set(self.refit_options(given.method.is_some()))?;
+        if !options.special.is_empty() {
+            let old = &self.options.special;
+            options.special.retain(|code| !old.contains(code));
+            options.special.splice(..0, old.iter().cloned());
+        }
+        let Options { closed, special, labels, extras, .. } = given.clone();
+        let places_cuts =
+            given != Options { closed, special, labels, extras, ..Options::default() };
+        if places_cuts || !self.has_cuts_by_hand() {
+            return Ok(Edit::Refit(options));
+        }
+        let Options { closed, special, .. } = options;
+        Ok(Edit::Recount(Options { closed, special, extras, ..self.options.clone() }))
+    }
+
+    pub(super) fn has_cuts_by_hand(&self) -> bool {
+        self.table().method.is_none() && self.bins().kind() == ColumnKind::Numbers
+    }
+
     /// What an edit does that its author may not have meant.
     fn surprise(&self, edit: &Edit) -> Option<String> {
         let name = &self.name;
@@ -70,6 +100,9 @@ impl BinColumn {
             (Edit::Refit(_), _) if self.table().method.is_none() => {
                 Some(format!("{name}: the new fit replaces the bins that were set by hand"))
             }
+            (Edit::Recount(_), _) => Some(format!(
+                "{name}: the cuts stay as they were set by hand; a method or limit fits them again"
+            )),
             (Edit::Move(category, _), Rule::Text { groups })
                 if !groups.iter().flatten().any(|known| known == category) =>
             {
@@ -104,8 +137,10 @@ impl BinModel {
 
         let mut new = old.clone();
         for edit in edits {
-            let mut options =
-                if let Edit::Refit(options) = edit { options } else { &new.options }.clone();
+            let mut options = match edit {
+                Edit::Refit(options) | Edit::Recount(options) => options.clone(),
+                _ => new.options.clone(),
+            };
             options.extras.medians |= old.table().bins.iter().any(|bin| bin.median.is_some());
             options.extras.histogram |= old.table().histogram.is_some();
             if options.labels == old.options.labels {
@@ -121,7 +156,11 @@ impl BinModel {
                     Fits { roles: &roles, target: &target, columns }.run(source, run)?
                 }
             };
-            new.edits.push(edit.to_string());
+            let changes = changed_limits(&new.options, &options, &self.outcome);
+            new.edits.push(match changes.is_empty() {
+                true => edit.to_string(),
+                false => format!("{edit}, with {}", changes.join(" and ")),
+            });
             new = BinColumn {
                 edits: new.edits,
                 ..BinColumn::new(new.name, options, fitted.remove(0))
@@ -133,9 +172,13 @@ impl BinModel {
             ));
         }
 
-        let mut notices =
-            [reading_notices(source, &[at]), target_notices(&target), new.named(&new.notices)]
-                .concat();
+        let mut notices = [
+            reading_notices(source, &[at]),
+            target_notices(&target),
+            new.remarks(),
+            new.unused_codes(&old.options.special),
+        ]
+        .concat();
         notices.extend(edits.iter().filter_map(|edit| old.surprise(edit)));
         if new.table().rows != self.rows {
             let [now, then] = [new.table().rows, self.rows].map(render::count);
@@ -155,6 +198,7 @@ impl BinModel {
 fn changed(bins: &Bins, edit: &Edit) -> Result<Option<Bins>, binning::Error> {
     Ok(Some(match edit {
         Edit::Refit(_) => return Ok(None),
+        Edit::Recount(options) => bins.with_side_and_codes(options.closed, &options.special)?,
         Edit::Cuts(cuts) => bins.with_cuts(cuts)?,
         Edit::Merge(first, second) => bins.merge(*first, *second)?,
         Edit::Move(category, to) => bins.move_category(category, *to)?,

@@ -98,6 +98,7 @@ pub fn bin(data: &dyn Dataset, options: &BinOptions, run: &Run) -> Result<BinMod
         .map(|((read, options), fitted)| BinColumn::new(read.name, options, fitted))
         .collect();
     notices.extend(unused_codes(&options.each.special, &columns));
+    notices.extend(columns.iter().flat_map(|column| column.unused_codes(&options.each.special)));
 
     let mut model = BinModel {
         rows: columns[0].table().rows,
@@ -197,14 +198,24 @@ pub(super) fn target_notices(target: &Target) -> Vec<String> {
 
 /// A code that no column holds may be mistyped, and the printed tables do not show its empty bins.
 fn unused_codes(codes: &[Code], columns: &[BinColumn]) -> Vec<String> {
-    let holds = |column: &BinColumn, code: &Code| {
-        column.bins().specials().iter().any(|special| {
-            special.code.to_string().parse().as_ref() == Ok(code)
-                && column.table().bin(special.index).is_some_and(|bin| bin.rows > 0)
-        })
-    };
-    let unused = codes.iter().filter(|code| !columns.iter().any(|column| holds(column, code)));
+    let unused = codes.iter().filter(|code| !columns.iter().any(|column| column.holds(code)));
     unused.map(|code| format!("no column holds the special code {code}")).collect()
+}
+
+impl BinColumn {
+    fn holds(&self, code: &Code) -> bool {
+        self.bins().specials().iter().any(|special| {
+            (special.code == *code || special.code.to_string().parse().as_ref() == Ok(code))
+                && self.table().bin(special.index).is_some_and(|bin| bin.rows > 0)
+        })
+    }
+
+    /// A notice for each code that was declared for this column, beyond `others`, in vain.
+    pub(super) fn unused_codes(&self, others: &[Code]) -> Vec<String> {
+        let own = self.options.special.iter().filter(|code| !others.contains(code));
+        let notice = |code| format!("{}: no row holds the special code {code}", self.name);
+        own.filter(|code| !self.holds(code)).map(notice).collect()
+    }
 }
 
 pub(super) fn fit_columns(

@@ -125,7 +125,7 @@ impl BinModel {
 
     /// What the user should know about the table, then about each column.
     pub fn notices(&self) -> Vec<String> {
-        let of_columns = self.columns.iter().flat_map(|column| column.named(&column.notices));
+        let of_columns = self.columns.iter().flat_map(BinColumn::remarks);
         self.notices.iter().cloned().chain(self.redundancy_notice()).chain(of_columns).collect()
     }
 
@@ -203,6 +203,17 @@ impl BinColumn {
             ColumnKind::Numbers => Kind::Numbers,
             ColumnKind::Text => Kind::Text,
         }
+    }
+
+    /// The notices of its fit, and one for bins that cuts set by hand leave empty.
+    pub(super) fn remarks(&self) -> Vec<String> {
+        let regular = self.table().bins.iter().take(self.bins().regular());
+        let empty = regular.filter(|bin| bin.rows == 0).map(|bin| bin.label.clone());
+        let empty = Some(render::some_of(empty, 5)).filter(|_| self.has_cuts_by_hand());
+        let notice = empty
+            .filter(|empty| !empty.is_empty())
+            .map(|empty| format!("{}: the cuts set by hand leave no row in {empty}", self.name));
+        self.named(&self.notices).into_iter().chain(notice).collect()
     }
 
     pub(super) fn named(&self, notices: &[Notice]) -> Vec<String> {

@@ -6,7 +6,7 @@ use render::{Cell, Digits, Document, Table, counted, number};
 
 use super::layout::{Layout, amount, fixed, p_value};
 use super::steps::{Line, READABLE};
-use super::{BinColumn, BinModel, decimals};
+use super::{BinColumn, BinModel, decimals, report};
 
 const READABLE_CLASSES: usize = 6;
 const P_DIGITS: Digits = Digits::Significant(6);
@@ -26,9 +26,10 @@ impl BinModel {
         let (classes, zeros) = (self.class_headers(), column.options.zero_counts);
         out.paragraph(format!(
             "Start from {}. Each round tests every bin against the next and merges the pair that \
-             differs least.",
+             differs least, until all of these limits hold.",
             counted(*prebins as u64, "bin")
         ));
+        out.settings(report::limits(&column.options.filled(&self.outcome)));
         let test = threshold.map(|(alpha, critical)| {
             format!("a pair differs at alpha {alpha} if χ² > {}", decimals(critical))
         });

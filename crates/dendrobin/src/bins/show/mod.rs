@@ -12,6 +12,7 @@ use binning::{Bin, BinKind, ColumnKind, Method, Outcome};
 use render::{Digits, Document, counted, number, percent};
 
 use super::{BinColumn, BinModel};
+pub(super) use report::changed_limits;
 
 impl BinModel {
     /// The ranking and each column's table, for a terminal. The notices are left out.
@@ -20,6 +21,10 @@ impl BinModel {
         document.paragraph(self.introduction());
         if self.columns.len() > 1 {
             document.table(self.summary());
+            let all_kept = self.columns.iter().all(|column| column.redundancy.is_none());
+            if let Some(limit) = self.max_correlation.filter(|_| all_kept) {
+                document.paragraph(report::none_redundant(limit));
+            }
         }
         for column in self.ranked() {
             document.heading(&column.name).paragraph(column.description());
@@ -42,6 +47,9 @@ impl BinModel {
     }
 
     fn introduction(&self) -> String {
+        // An edit may have counted its column on other rows, so one column gives both figures.
+        let unedited = self.columns.iter().find(|column| column.edits.is_empty());
+        let column = unedited.unwrap_or(&self.columns[0]);
         let weighted = self.weights.as_ref().map(|name| format!(", weighted by {name}"));
         let target = self.target().unwrap_or_default();
         let about_target = match &self.outcome {
@@ -54,10 +62,14 @@ impl BinModel {
                 " The event is {target} = {} ({}), with a rate of {}.",
                 names[event.class],
                 event.reason,
-                percent(self.columns[0].overall_rate())
+                percent(column.overall_rate())
             ),
         };
-        format!("{}{}.{about_target}", counted(self.rows, "row"), weighted.unwrap_or_default())
+        format!(
+            "{}{}.{about_target}",
+            counted(column.table().rows, "row"),
+            weighted.unwrap_or_default()
+        )
     }
 }
 

@@ -72,7 +72,7 @@ impl BinModel {
         report.heading("Redundant groups");
         let groups = self.redundant_groups();
         if groups.rows.is_empty() {
-            report.paragraph(format!("No column is redundant at a WoE correlation of {limit}."));
+            report.paragraph(none_redundant(limit));
         } else {
             let rule = format!(
                 "In each group the WoE values are correlated above {limit}. The column with the \
@@ -134,6 +134,28 @@ impl BinModel {
         ));
         terms
     }
+}
+
+pub(super) fn none_redundant(limit: f64) -> String {
+    format!("No column is redundant at a WoE correlation of {limit}.")
+}
+
+/// The settings that differ between two sets of options, as in `trend peak (was auto)`.
+pub(in crate::bins) fn changed_limits(
+    old: &Options,
+    new: &Options,
+    outcome: &Outcome,
+) -> Vec<String> {
+    let [old, new] = [old, new].map(|options| limits(&options.filled(outcome)));
+    let among = |settings: &[Setting], name| {
+        settings.iter().find(|(other, _)| *other == name).map(|(_, value)| value.clone())
+    };
+    let set = new.iter().filter(|setting| !old.contains(setting)).map(|(name, value)| {
+        let was = among(&old, *name).map(|was| format!(" (was {was})"));
+        format!("{name} {value}{}", was.unwrap_or_default())
+    });
+    let gone = old.iter().filter(|(name, _)| among(&new, *name).is_none());
+    set.chain(gone.map(|(name, was)| format!("no {name} (was {was})"))).collect()
 }
 
 /// The options that bear on one column's fit, under the names that set them.
