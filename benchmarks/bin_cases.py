@@ -74,9 +74,9 @@ def fastbinning(x, y):
 
 def information_value(cut_points, x, y):
     index = np.digitize(x, np.sort([cut for cut in cut_points if np.isfinite(cut)]))
-    events, others = np.bincount(index, y), np.bincount(index, 1 - y)
-    kept = (events > 0) & (others > 0)
-    events, others = events[kept] / events.sum(), others[kept] / others.sum()
+    # Half a row keeps a bin without events finite.
+    events, others = np.bincount(index, y) + 0.5, np.bincount(index, 1 - y) + 0.5
+    events, others = events / events.sum(), others / others.sum()
     return np.sum((others - events) * np.log(others / events))
 
 

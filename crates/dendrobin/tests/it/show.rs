@@ -219,6 +219,7 @@ fn a_table_sets_special_missing_and_smoothed_bins_apart() {
     let woe: Vec<f64> = model.columns()[0].table().bins.iter().filter_map(|bin| bin.woe).collect();
     assert_eq!(values(&model.table("x").unwrap(), "woe"), woe);
     assert!(model.table("absent").is_err());
+    assert_eq!(model.text(), model.document().text());
 
     let leak = fit(&tallied(&[(1.0, 50, 0), (2.0, 0, 50)]), Some("y"), Options::default());
     assert_shows(

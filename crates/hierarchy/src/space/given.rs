@@ -4,7 +4,7 @@ use std::{borrow::Cow, ops::Range};
 
 use fearless_simd::{Level, dispatch};
 
-use crate::{Error, Result};
+use crate::{Error, Result, work::worth_sharing};
 
 /// Checked distances, condensed or square. Only the upper triangle is read.
 #[derive(Clone, Debug)]
@@ -125,6 +125,11 @@ impl<'a> Given<'a> {
 
 /// The largest distance, or infinity if one is negative or NaN.
 fn largest(distances: &[f64]) -> f64 {
+    if worth_sharing(distances.len() / 8) {
+        let (first, second) = distances.split_at(distances.len() / 2);
+        let (first, second) = rayon::join(|| largest(first), || largest(second));
+        return first.max(second);
+    }
     let larger = |most: f64, x: f64| if x > most { x } else { most };
     let checked = |x: f64| if x >= 0.0 { x } else { f64::INFINITY };
     let (chunks, rest) = distances.as_chunks::<16>();

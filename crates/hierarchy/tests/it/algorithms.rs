@@ -235,3 +235,20 @@ fn whole_weights_and_repeats_fit_the_same_measure() {
         assert_eq!(fit(&distinct, Some(&weights[..])), fit(&repeated, None));
     }
 }
+
+/// Enough for threads to share the check of the distances.
+#[test]
+fn many_given_distances_give_the_tree_of_their_rows() {
+    let rows = rows(Kind::Uniform, 2000, 2, 11);
+    let points = space(&rows, Metric::Euclidean);
+    let pairs = (0..2000).flat_map(|i| (i + 1..2000).map(move |j| (i, j)));
+    let mut distances: Vec<f64> = pairs.map(|(i, j)| points.distance(i, j)).collect();
+    let tree = |space: &Space| build(space, Linkage::Centroid, &Options::default()).unwrap();
+    let (given, measured) = (tree(&Space::condensed(&distances[..]).unwrap()), tree(&points));
+    assert_close(&heights(&given), &heights(&measured), 1e-8);
+    assert_eq!(given.cut(30), measured.cut(30));
+
+    *distances.last_mut().unwrap() = -1.0;
+    let refusal = Space::condensed(distances).unwrap_err();
+    assert_eq!(refusal, Error::BadDistance { first: 1998, second: 1999, value: -1.0 });
+}

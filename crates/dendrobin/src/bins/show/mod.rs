@@ -9,6 +9,7 @@ mod steps;
 mod tables;
 
 use binning::{Bin, BinKind, ColumnKind, Method, Outcome};
+use rayon::prelude::*;
 use render::{Digits, Document, counted, number, percent};
 
 use super::{BinColumn, BinModel};
@@ -17,6 +18,20 @@ pub(super) use report::changed_limits;
 impl BinModel {
     /// The ranking and each column's table, for a terminal. The notices are left out.
     pub fn document(&self) -> Document {
+        let mut document = self.ranking();
+        self.ranked().into_iter().for_each(|column| _ = document.append(self.section(column)));
+        document
+    }
+
+    /// The text of [`BinModel::document`], written on all threads.
+    pub fn text(&self) -> String {
+        let sections = self.ranked().into_par_iter().map(|column| self.section(column).text());
+        let (ranking, sections): (_, Vec<_>) =
+            rayon::join(|| self.ranking().text(), || sections.collect());
+        Vec::from_iter([ranking].into_iter().chain(sections)).join("\n")
+    }
+
+    fn ranking(&self) -> Document {
         let mut document = Document::default();
         document.paragraph(self.introduction());
         if self.columns.len() > 1 {
@@ -26,10 +41,13 @@ impl BinModel {
                 document.paragraph(report::none_redundant(limit));
             }
         }
-        for column in self.ranked() {
-            document.heading(&column.name).paragraph(column.description());
-            self.add_table(&mut document, column);
-        }
+        document
+    }
+
+    fn section(&self, column: &BinColumn) -> Document {
+        let mut document = Document::default();
+        document.heading(&column.name).paragraph(column.description());
+        self.add_table(&mut document, column);
         document
     }
 
