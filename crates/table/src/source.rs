@@ -20,6 +20,8 @@ use crate::{input, names, parallel};
 /// The rows that [`Source::scan_joined`] aims for in a block, and the bytes that one may take.
 const JOINED_ROWS: usize = 1 << 15;
 const JOINED_BYTES: usize = 1 << 26;
+/// What a cell of text may take there, if it is like no other.
+const TEXT_CELL_BYTES: usize = 256;
 
 /// Some consecutive rows of the columns that were asked for, in the order and kinds that were asked
 /// for.
@@ -191,7 +193,11 @@ impl<'a> Source<'a> {
             return self.scan(wanted, progress, init, fold, merge);
         }
         let bytes = (self.cache.memory / 4 / rayon::current_num_threads()).min(JOINED_BYTES);
-        let goal = (bytes / 8 / wanted.len().max(1)).min(JOINED_ROWS);
+        // Numbers should stay in the cache, but each block of text has its own dictionary to sort.
+        let texts = wanted.iter().filter(|&&(_, kind)| kind == Kind::Text).count();
+        let affordable = (bytes / TEXT_CELL_BYTES).checked_div(texts).unwrap_or(0);
+        let most = affordable.clamp(JOINED_ROWS, 8 * JOINED_ROWS);
+        let goal = (bytes / 8 / wanted.len().max(1)).min(most);
         let add = |(accumulator, joined): &mut (A, Joined), block: Block| {
             if 2 * block.rows >= goal {
                 return fold(accumulator, block);
