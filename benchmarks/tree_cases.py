@@ -161,6 +161,7 @@ CASES = [
     versus("linkage", "average", 1000, 10_000, 5, "correlation"),
     given("average", 1000, 1),
     given("centroid", 1000, 1),
+    given("centroid", 3000, 1),
     given("single", 15_000),
     given("average", 15_000),
     given("ward", 15_000),
