@@ -29,18 +29,21 @@ pub(super) fn link(problem: &Problem, work: &Work) -> Result<Vec<Link>> {
             });
             Ok(())
         };
-        let effort = left * problem.effort();
+        let (effort, share) = (left * problem.effort(), 2.0 * left as f64 / (count * count) as f64);
         if worth_sharing(effort) {
             let stretch = left.div_ceil(8).next_multiple_of(16);
             let parts = values[..left].chunks_mut(stretch).zip(gaps.chunks_mut(stretch));
             let tasks = parts.zip(sources.chunks_mut(stretch)).enumerate();
-            work.try_each(tasks, 0, 0.0, |(at, ((values, gaps), sources))| {
-                relax(at * stretch, values, gaps, sources)
-            })?;
+            work.try_each(
+                tasks,
+                stretch * problem.effort(),
+                share,
+                |(at, ((values, gaps), sources))| relax(at * stretch, values, gaps, sources),
+            )?;
         } else {
             relax(0, &mut values[..left], &mut gaps, &mut sources)?;
+            meter.add(work, effort, share)?;
         }
-        meter.add(work, effort, 2.0 * left as f64 / (count * count) as f64)?;
         let at = Near::least(&gaps).id as usize;
         newest = outside.swap_remove(at);
         links.push(Link { a: sources.swap_remove(at), b: newest, value: gaps.swap_remove(at) });

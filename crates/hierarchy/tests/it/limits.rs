@@ -151,3 +151,15 @@ fn long_jobs_report_and_can_be_cancelled() {
         }
     }
 }
+
+#[test]
+fn single_linkage_shares_dear_distances_between_threads() {
+    let space = space(&rows(Kind::Uniform, 400, 80, 1), Metric::Minkowski(2.5));
+    let on_pool = Mutex::new(false);
+    let progress = |_| {
+        *on_pool.lock().unwrap() |= rayon::current_thread_index().is_some();
+        ControlFlow::Continue(())
+    };
+    build(&space, Linkage::Single, &Options { progress: &progress, ..Options::default() }).unwrap();
+    assert!(on_pool.into_inner().unwrap());
+}
