@@ -94,13 +94,11 @@ impl Tally {
             Values::Dates(days) => {
                 over(days.iter().copied().filter(|&day| day != MISSING_DATE), Extent::Dates)
             }
-            Values::Text { codes, names } => {
-                let mut uses = vec![0; names.len() + 1];
-                codes.iter().for_each(|&code| uses[names.len().min(code as usize)] += 1);
-                let used = names.iter().zip(&uses).filter(|(_, uses)| **uses > 0);
+            Values::Text { .. } => {
+                let used = values.used_names();
                 let extent = |low: &String, high: &String| Extent::Text(low.clone(), high.clone());
-                let count = codes.len() - uses[names.len()];
-                Tally { count, ..over(used.map(|(name, _)| name), extent) }
+                let count = used.iter().map(|&(_, uses)| uses).sum();
+                Tally { count, ..over(used.iter().map(|&(name, _)| name), extent) }
             }
         }
     }

@@ -139,6 +139,14 @@ impl Values<'_> {
         if let Values::Text { codes, names } = self { Some((codes, names)) } else { None }
     }
 
+    /// Each name of text that some row has, and the number of such rows.
+    pub fn used_names(&self) -> Vec<(&String, usize)> {
+        let (codes, names) = self.as_text().unwrap_or_default();
+        let mut uses = vec![0; names.len() + 1];
+        codes.iter().for_each(|&code| uses[names.len().min(code as usize)] += 1);
+        names.iter().zip(uses).filter(|&(_, uses)| uses > 0).collect()
+    }
+
     /// One row's value as text, or `None` if it is missing. Dates are spelled `2024-03-31`.
     pub fn label(&self, row: usize) -> Option<Cow<'_, str>> {
         match self {

@@ -219,14 +219,11 @@ fn is_of_array(source: &Source, column: usize) -> bool {
 /// The notice that a text column labels the rows despite a few repeats or gaps, if it can.
 fn nearly_distinct(source: &Source, column: usize, run: &Run) -> Result<Option<String>> {
     let loaded = source.load(&[(column, Kind::Text)], run.progress)?;
-    let (codes, names) = loaded.columns()[0].values.as_text().unwrap_or_default();
-    let mut uses = vec![0_usize; names.len() + 1];
-    codes.iter().for_each(|&code| uses[names.len().min(code as usize)] += 1);
-    let used = |least| names.iter().zip(&uses).filter(move |(_, uses)| **uses >= least);
-    if used(1).count() as f64 <= NEARLY_DISTINCT * codes.len() as f64 {
+    let used = loaded.columns()[0].values.used_names();
+    if used.len() as f64 <= NEARLY_DISTINCT * source.rows() as f64 {
         return Ok(None);
     }
-    let flaw = match listed(used(2).map(|(name, _)| name)) {
+    let flaw = match listed(used.iter().filter(|(_, uses)| *uses > 1).map(|(name, _)| name)) {
         repeats if repeats.is_empty() => "has gaps, where the row's number stands in".to_owned(),
         repeats => format!("repeats {repeats}"),
     };

@@ -50,13 +50,13 @@ impl Tournament {
 }
 
 pub(super) fn link(clusters: &mut dyn Clusters, count: usize, work: &Work) -> Result<Vec<Link>> {
-    // Once these have all searched, each one's place holds the merges made before its last search.
-    let mut searched: Vec<u32> = (0..count as u32).collect();
+    let ids: Vec<u32> = (0..count as u32).collect();
     let mut nearest = vec![Near::NOTHING; count];
-    clusters.search(&searched, &mut nearest, work, 0.2 * work.remaining())?;
-    searched.fill(0);
+    clusters.search(&ids, &mut nearest, work, 0.2 * work.remaining())?;
     let (share, mut meter) = (work.remaining() / count as f64, Meter::default());
-    let (mut waiting, mut changed) = (Tournament::new(&nearest), vec![0; count]);
+    let mut waiting = Tournament::new(&nearest);
+    // The merges made before each cluster's last search, and up to its last change.
+    let (mut searched, mut changed) = (vec![0; count], vec![0; count]);
     let mut links = Vec::with_capacity(count - 1);
     loop {
         let mut id = waiting.first();

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::{Clusters, Problem};
+use super::{Clusters, Problem, square::Lanes};
 use crate::{
     Error, Linkage, Result,
     search::Near,
@@ -25,10 +25,6 @@ use crate::{
 const NEVER: f64 = f64::INFINITY;
 /// The rows before the first cluster's: sizes, births and one to work in.
 const OWN_ROWS: usize = 3;
-
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C, align(64))]
-struct Lanes([f64; 8]);
 
 /// The values between single points.
 struct Triangle<'a> {

@@ -10,9 +10,10 @@ use crate::{Linkage, Result, search::Near, tree::numbering::Link, work::Work};
 /// Rows are padded to a multiple of this many vectors.
 const STRIPE: usize = 4;
 
+/// One cache line of a row.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-struct Lanes([f64; 8]);
+pub(super) struct Lanes(pub(super) [f64; 8]);
 
 pub(super) struct Square {
     /// The rows, then the sizes, then penalties: infinite for padding and for clusters that are
