@@ -140,8 +140,7 @@ impl Linkage {
     #[inline(always)]
     pub(crate) fn gather(self, total: f64, value: f64, share: f64) -> f64 {
         match self {
-            Complete if value > total => value,
-            Complete => total,
+            Complete => std::hint::select_unpredictable(value > total, value, total),
             Average | Weighted => finite(total + value * share),
             Single | Hdbscan | Ward | Centroid | Median | Divisive => f64::NAN,
         }

@@ -6,7 +6,7 @@
 //! shortest known edge.
 //!
 //! Invariant: a point's `Near` is its nearest point in another component or, without an id, a lower
-//! bound on that. Threads may learn different bounds, but each component's shortest edge is unique.
+//! bound on that which its list cannot better. Threads may learn different bounds, but each component's shortest edge is unique.
 
 use std::sync::{
     Mutex,
@@ -128,9 +128,10 @@ impl<'a, const K: usize> Forest<'a, K> {
     fn grow(mut self, work: &Work) -> Result<Vec<Link>> {
         let mut links = self.problem.repeats_at(&self.cores);
         let mut sizes = vec![1_u32; self.lists.len()];
+        // A point that names itself is out of date, and so reads its list.
         let mut nearest = vec_of(self.lists.len(), |at| Near {
             value: self.cores.get(at).copied().unwrap_or(0.0),
-            id: NONE,
+            id: at as u32,
         });
         let mut hopeful = vec![Vec::new(); nearest.len().div_ceil(BATCH)];
         while sizes.len() > 1 {
@@ -185,12 +186,15 @@ impl<const K: usize> Round<'_, K> {
     /// edge.
     fn consult(&self, first: usize, nearest: &mut [Near], hopeful: &mut Vec<u32>) {
         let Forest { sites, lists, .. } = self.forest;
-        for ((own, near), list) in (first as u32..).zip(&mut *nearest).zip(&lists[first..]) {
+        for (own, near) in (first as u32..).zip(&mut *nearest) {
             let foreign = |id: u32| sites.marks[id as usize] != sites.marks[own as usize];
-            if near.id != NONE && foreign(near.id) {
+            if near.id == NONE {
+                continue;
+            } else if foreign(near.id) {
                 lower(self.edge(own), near.value);
                 continue;
             }
+            let list = &lists[own as usize];
             near.id = NONE;
             if near.value < list.floor() {
                 let best = list.nearest(|id| {
@@ -265,7 +269,7 @@ impl<const K: usize> Round<'_, K> {
 /// Adds each component's shortest edge, which one of the `hopeful` points holds. Renumbers the
 /// components and returns their sizes.
 fn join(
-    marks: &mut [u32],
+    marks: &mut Vec<u32>,
     nearest: &[Near],
     hopeful: impl Iterator<Item = u32>,
     shortest: &[AtomicU64],
@@ -288,7 +292,7 @@ fn join(
     let (numbers, count) = sets.into_numbers();
     let mut joined = vec![0; count];
     numbers.iter().zip(sizes).for_each(|(&number, size)| joined[number as usize] += size);
-    marks.iter_mut().for_each(|mark| *mark = numbers[*mark as usize]);
+    *marks = vec_of(marks.len(), |point| numbers[marks[point] as usize]);
     joined
 }
 

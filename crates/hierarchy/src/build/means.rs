@@ -182,7 +182,7 @@ impl Clusters for Means<'_> {
             (self.index, self.indexed) =
                 (Index::new(self.index.kind(), &self.sites, &live, work)?, self.live);
         } else {
-            self.index.merge(&self.sites, pairs.iter().map(|pair| (pair.a, pair.b)));
+            self.index.merge(&self.sites, pairs, work)?;
         }
         Ok(())
     }

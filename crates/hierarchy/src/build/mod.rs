@@ -37,7 +37,7 @@ use square::Square;
 
 use crate::{
     Error, Instructions, Linkage, Metric, Progress, Result, Space, Tree,
-    search::{Index, Kind, Near},
+    search::{Kind, Near},
     tree::numbering::Link,
     work::Work,
 };
@@ -182,12 +182,14 @@ fn run(
             agglomerate(&mut Matrix::new(problem, work)?, problem.len(), problem.linkage, work)
         }
         Algorithm::Listed => {
-            let mut listed = Listed::new(problem, budget.options.instructions, work)?;
+            let lists = listed::lists::find(problem, budget.options.instructions, work)?;
+            let mut listed = Listed::new(problem, lists);
             let links = rounds::link(&mut listed, problem.len(), 1, (work, 0.05))?;
-            let groups = listed.into_groups();
+            let mut groups = listed.into_groups();
             budget.check_matrix(problem.len(), groups.len())?;
+            problem.expand();
             finish_on_matrix(
-                Matrix::of_groups(problem, &groups, work)?,
+                Matrix::of_groups(problem, &mut groups, work)?,
                 problem.linkage,
                 links,
                 &groups,
@@ -214,14 +216,7 @@ fn run_indexed(problem: &mut Problem, kind: Kind, work: &Work) -> Result<Vec<Lin
     if !spans {
         problem.centre();
     }
-    let mut index = Index::lay_out(
-        kind,
-        problem.points(),
-        &(0..problem.len() as u32).collect::<Vec<_>>(),
-        work,
-    )?;
-    // Neighbours in space become neighbours in memory.
-    problem.reorder(&index.renumber());
+    let index = problem.index(kind, work)?;
     if spans {
         return boruvka::link(problem, index, work);
     }
@@ -234,9 +229,9 @@ fn run_indexed(problem: &mut Problem, kind: Kind, work: &Work) -> Result<Vec<Lin
     if problem.linkage != Linkage::Complete {
         links.iter_mut().for_each(|link| link.value = link.value.sqrt());
     }
-    let groups = means.into_groups();
+    let mut groups = means.into_groups();
     finish_on_matrix(
-        Matrix::of_groups(problem, &groups, work)?,
+        Matrix::of_groups(problem, &mut groups, work)?,
         problem.linkage,
         links,
         &groups,

@@ -4,7 +4,7 @@
 //! differently.
 
 use super::problem::Working;
-use super::{BuildOptions, Problem, filtered::complete};
+use super::{BuildOptions, Problem, filtered::complete, listed::lists};
 use crate::{
     Error,
     Linkage::{
@@ -241,7 +241,10 @@ impl Job {
             }
             Algorithm::MergedRows if self.columns == 0 => n * (4.0 * n + 160.0),
             Algorithm::Square | Algorithm::MergedRows => n * (8.0 * n + 400.0 + 8.0 * columns),
-            Algorithm::Listed => n * (700.0 + 8.0 * columns) + matrix(n / 4.0),
+            Algorithm::Listed => {
+                let list = 8.0 * lists::length(points) as f64;
+                n * (320.0 + list + 8.0 * columns) + matrix(n / 4.0)
+            }
             Algorithm::Filtered if self.linkage == Complete => {
                 n * (1200.0 + 3.0 * columns) + matrix(complete::handover(points) as f64 / 2.0)
             }

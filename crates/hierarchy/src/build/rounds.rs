@@ -16,7 +16,9 @@ use crate::{
 };
 
 /// A round must merge one in this many of the live clusters, or the chain takes over.
-const POOR_ROUND: usize = 64;
+const POOR_ROUND: usize = 256;
+/// Clusters that are not always sure give up sooner.
+const POOR_UNSURE_ROUND: usize = 64;
 const GONE: u32 = u32::MAX;
 
 /// Times count the merges made so far.
@@ -53,10 +55,9 @@ pub(super) fn link(
         driver.search(&stale, std::mem::take(&mut first_search))?;
         driver.round(&live)?;
         let merged = driver.links.len() - before;
-        if merged * POOR_ROUND < live.len() {
-            if !driver.clusters.is_always_sure() {
-                break;
-            }
+        if merged * POOR_UNSURE_ROUND < live.len() && !driver.clusters.is_always_sure() {
+            break;
+        } else if merged * POOR_ROUND < live.len() {
             driver
                 .chain(&live, (live.len() / 8).min((live.len() - merged).saturating_sub(until)))?;
         }

@@ -1,22 +1,26 @@
 //! Nearest sites among many columns: single-precision dot products as a filter.
 //!
-//! Sites are grouped in cells around pivots and stored relative to their pivot, which keeps the
-//! rounding small. A query skips the cells that the triangle inequality rules out, and meets the
-//! rest in register tiles. A search costs O(n d) at worst.
+//! Each site lies in the cell of its nearest pivot and is stored relative to that, which keeps the
+//! rounding small. A query skips the cells that are too far by their radius, or by the plane halfway
+//! between their pivot and its own, and meets the rest in register tiles. A search costs O(n d) at
+//! worst.
 //!
 //! Invariant: every bound offered lies at or below the true value, however the products were
 //! rounded. Only the filter fuses multiplications, so processors differ in what they offer, never
 //! in the result.
 
+use std::cmp::Reverse;
+
 use fearless_simd::{Level, Simd, dispatch, prelude::*};
 
-use super::{NONE, Query, Sites, squared_gap};
+use super::{NONE, Near, Query, Sites, squared_gap};
 use crate::{
     Points, Result,
     space::{
         kernel::{Kernel, Panels},
         largest_size, power_of_two_near,
     },
+    tree::numbering::Link,
     work::Work,
 };
 
@@ -43,13 +47,17 @@ struct Cell {
     /// The mark that all the sites share, if known.
     mark: Option<u32>,
     radius: f64,
-    most_ease: f64,
+    /// For each 32 sites, the greatest ease from there on. Loading puts the greatest first, so that a
+    /// far query can stop early.
+    eases: Vec<f64>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Blocks {
     pivots: Points<'static>,
     pivot_panels: Panels,
+    /// For each two pivots, half of one over their distance.
+    closeness: Vec<f64>,
     cells: Vec<Cell>,
     /// Each site's cell and its position there.
     places: Vec<(u32, u32)>,
@@ -72,6 +80,13 @@ struct Probe {
     least: f32,
 }
 
+impl Probe {
+    #[inline(always)]
+    fn passes<S: Simd>(&self, dots: S::f32s, eases: S::f32s) -> <S::f32s as SimdBase<S>>::Mask {
+        eases.mul_add(self.reach, dots).simd_ge(self.least)
+    }
+}
+
 impl Blocks {
     pub(super) fn lay_out(centres: &Points, ids: &[u32], work: &Work) -> Result<Self> {
         let step = SITES_PER_CELL.max(2 * ids.len().isqrt()).min(ids.len());
@@ -81,6 +96,7 @@ impl Blocks {
             pivot_panels: Panels::of(&pivots),
             cells: pivots.iter().map(|_| Cell::default()).collect(),
             pivots,
+            closeness: Vec::new(),
             places: vec![(NONE, NONE); centres.rows()],
             count: ids.len(),
             scale: 1.0,
@@ -88,22 +104,29 @@ impl Blocks {
             slack: (centres.columns() + 16) as f64 * f64::from(f32::EPSILON),
             simd: Level::new(),
         };
-        let mut homes = vec![0; ids.len()];
-        let effort = 64 * blocks.pivots.values().len() / 8;
-        work.each(ids.chunks(64).zip(homes.chunks_mut(64)), effort, 0.0, |(ids, homes)| {
-            let gaps = blocks.pivot_gaps(ids.iter().map(|&id| centres.row(id as usize)));
-            homes
-                .iter_mut()
-                .zip(gaps.chunks(blocks.cells.len()))
-                .for_each(|(home, gaps)| *home = nearest(gaps));
-        })?;
+        blocks.closeness = blocks.pivot_gaps(blocks.pivots.iter());
+        blocks.closeness.iter_mut().for_each(|gap| *gap = 0.5 / gap.sqrt());
+        let homes = blocks.homes(centres, ids, work)?;
         ids.iter().zip(homes).for_each(|(&id, home)| blocks.cells[home].ids.push(id));
         Ok(blocks)
     }
 
+    /// The nearest pivot to each of some sites.
+    fn homes(&self, centres: &Points, ids: &[u32], work: &Work) -> Result<Vec<usize>> {
+        let mut homes = vec![0; ids.len()];
+        let effort = ids.len().min(64) * (self.pivots.values().len() / 8 + self.cells.len());
+        work.each(ids.chunks(64).zip(homes.chunks_mut(64)), effort, 0.0, |(ids, homes)| {
+            let gaps = self.pivot_gaps(ids.iter().map(|&id| centres.row(id as usize)));
+            let gaps = gaps.chunks(self.cells.len());
+            homes.iter_mut().zip(gaps).for_each(|(home, gaps)| *home = nearest(gaps).0);
+        })?;
+        Ok(homes)
+    }
+
     pub(super) fn load(&mut self, sites: &Sites, work: &Work) -> Result<()> {
         let (mut sizes, mut most_ease) = (Vec::with_capacity(self.count), 0.0_f64);
-        for (home, cell) in (0..).zip(&self.cells) {
+        for (home, cell) in (0..).zip(&mut self.cells) {
+            cell.ids.sort_by_key(|&id| Reverse(sites.query(id).terms[1].to_bits()));
             for (position, &id) in (0..).zip(&cell.ids) {
                 let site = sites.query(id);
                 sizes.push(largest_size(site.centre).max(site.terms[0].sqrt()));
@@ -120,9 +143,8 @@ impl Blocks {
         let (mut cells, width) = (std::mem::take(&mut self.cells), self.pivots.columns() + 2);
         let effort = 2 * width * self.count / cells.len();
         work.each(cells.iter_mut().enumerate(), effort, 0.0, |(home, cell)| {
-            let panels = cell.ids.len().div_ceil(LANES);
-            cell.panels = vec![Lanes([0.0; LANES]); panels * width];
-            cell.marks = vec![NONE; panels * LANES];
+            (cell.radius, cell.eases) = (0.0, Vec::new());
+            cell.fit(width);
             (0..cell.ids.len()).for_each(|position| self.write(sites, home, cell, position));
         })?;
         self.cells = cells;
@@ -178,24 +200,47 @@ impl Blocks {
         panel[width - 1].0[lane] = (site.terms[1] * self.ease_scale).max(TINY) as f32;
         cell.marks[position] = site.mark;
         cell.radius = cell.radius.max(gap.sqrt() * (1.0 + self.slack));
-        cell.most_ease = cell.most_ease.max(site.terms[1]);
+        let earlier = cell.eases[..=position / LANES].iter_mut().rev();
+        earlier.take_while(|most| **most < site.terms[1]).for_each(|most| *most = site.terms[1]);
     }
 
-    pub(super) fn merge(&mut self, sites: &Sites, kept: u32, gone: u32) {
-        let (home, position) = self.places[gone as usize];
-        let ids = &mut self.cells[home as usize].ids;
-        ids.swap_remove(position as usize);
-        let moved = ids.get(position as usize).copied();
-        if let Some(moved) = moved {
-            self.places[moved as usize].1 = position;
+    pub(super) fn merge(&mut self, sites: &Sites, pairs: &[Link], work: &Work) -> Result<()> {
+        let kept = Vec::from_iter(pairs.iter().map(|pair| pair.a));
+        let width = self.pivots.columns() + 2;
+        for (pair, home) in pairs.iter().zip(self.homes(&sites.centres, &kept, work)?) {
+            self.remove(pair.b);
+            if self.places[pair.a as usize].0 as usize != home {
+                self.remove(pair.a);
+                let cell = &mut self.cells[home];
+                self.places[pair.a as usize] = (home as u32, cell.ids.len() as u32);
+                cell.ids.push(pair.a);
+                cell.fit(width);
+            }
         }
-        for id in moved.into_iter().chain([kept]) {
-            let (home, position) = self.places[id as usize];
+        self.count -= pairs.len();
+        if 8 * pairs.len() > self.count {
+            return self.load(sites, work);
+        }
+        for (home, position) in kept.into_iter().map(|id| self.places[id as usize]) {
             let mut cell = std::mem::take(&mut self.cells[home as usize]);
             self.write(sites, home as usize, &mut cell, position as usize);
             self.cells[home as usize] = cell;
         }
-        self.count -= 1;
+        Ok(())
+    }
+
+    /// Takes a site from its cell, whose last one fills the gap.
+    fn remove(&mut self, id: u32) {
+        let (home, position) = self.places[id as usize];
+        let (cell, width) = (&mut self.cells[home as usize], self.pivots.columns() + 2);
+        let (to, from) = (position as usize, cell.ids.len() - 1);
+        self.places[cell.ids[from] as usize].1 = position;
+        cell.ids.swap_remove(to);
+        cell.marks[to] = cell.marks[from];
+        for column in 0..width {
+            cell.panels[to / LANES * width + column].0[to % LANES] =
+                cell.panels[from / LANES * width + column].0[from % LANES];
+        }
     }
 
     pub(super) fn remark(&mut self, sites: &Sites) {
@@ -207,60 +252,47 @@ impl Blocks {
         }
     }
 
-    /// Each query meets its nearest cell first, so that its limit is tight for the others.
+    /// Each query meets its own cell first, so that its limit is tight for the others.
     pub(super) fn scan(
         &self,
         queries: &mut [Query],
         offer: &mut dyn FnMut(usize, u32, f64) -> f64,
     ) {
-        let (cells, columns) = (self.cells.len(), self.pivots.columns());
+        let (count, columns) = (self.cells.len(), self.pivots.columns());
         let gaps = self.pivot_gaps(queries.iter().map(|query| query.centre));
-        let homes: Vec<usize> = gaps.chunks(cells).map(nearest).collect();
+        let homes = Vec::from_iter(gaps.chunks(count).map(nearest));
+        let mut own = Vec::from_iter(homes.iter().map(|&(cell, _)| (cell, true)));
+        own.sort_unstable();
+        own.dedup();
+        let visits = own.into_iter().chain((0..count).map(|cell| (cell, false)));
+        let visits = visits.filter(|&(cell, _)| !self.cells[cell].ids.is_empty());
         let (mut rows, mut probes) = (vec![0.0_f32; TILE * columns], [Probe::default(); TILE]);
-        dispatch!(self.simd, simd => {
-            for at_home in [true, false] {
-                for (index, cell) in
-                    self.cells.iter().enumerate().filter(|(_, cell)| !cell.ids.is_empty())
-                {
-                    let mut count = 0;
-                    for at in 0..queries.len() {
-                        let (query, gap) = (&queries[at], gaps[at * cells + index]);
-                        if (homes[at] == index) != at_home || cell.is_beyond(query, gap) {
-                            continue;
-                        }
-                        probes[count] = self.probe(
-                            at,
-                            query,
-                            index,
-                            gap,
-                            &mut rows[count * columns..][..columns],
-                        );
-                        count += 1;
-                        if count == TILE {
-                            self.meet::<_, TILE>(simd, cell, &rows, &mut probes, queries, offer);
-                            count = 0;
-                        }
-                    }
-                    if count > 2 {
-                        self.meet::<_, TILE>(
-                            simd,
-                            cell,
-                            &rows,
-                            &mut probes[..count],
-                            queries,
-                            offer,
-                        );
-                    } else {
-                        for i in 0..count {
-                            self.meet::<_, 1>(
-                                simd,
-                                cell,
-                                &rows[i * columns..],
-                                &mut probes[i..=i],
-                                queries,
-                                offer,
-                            );
-                        }
+        let mut waiting = vec![(0.0, 0); queries.len()];
+        dispatch!(self.simd, simd => for (index, at_home) in visits {
+            let (cell, closeness) = (&self.cells[index], &self.closeness[index * count..]);
+            let mut passed = 0;
+            for (at, (query, &(home, least))) in queries.iter().zip(&homes).enumerate() {
+                let ease = cell.least_ease(query, [gaps[at * count + index], least], closeness[home]);
+                let is_beyond = (ease > cell.eases[0]) | (cell.mark == Some(query.mark));
+                waiting[passed] = (ease, at);
+                passed += usize::from(((home == index) == at_home) & !is_beyond);
+            }
+            if cell.eases[0] > cell.eases[cell.eases.len() - 1] {
+                waiting[..passed].sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+            }
+            for tile in waiting[..passed].chunks(TILE) {
+                for (i, &(_, at)) in tile.iter().enumerate() {
+                    let row = &mut rows[i * columns..][..columns];
+                    probes[i] = self.probe(at, &queries[at], index, gaps[at * count + index], row);
+                }
+                let least = tile.iter().fold(f64::INFINITY, |least, &(ease, _)| least.min(ease));
+                let part = (cell, cell.eases.partition_point(|&most| most >= least));
+                let probes = &mut probes[..tile.len()];
+                if tile.len() > 2 {
+                    self.meet::<_, TILE>(simd, part, &rows, probes, queries, offer);
+                } else {
+                    for (row, probe) in rows.chunks(columns).zip(probes.chunks_mut(1)) {
+                        self.meet::<_, 1>(simd, part, row, probe, queries, offer);
                     }
                 }
             }
@@ -291,12 +323,12 @@ impl Blocks {
         Probe { reach: reach as f32, least: (probe.base - reach * probe.ease) as f32, ..probe }
     }
 
-    /// Meets up to `R` probes with every site of a cell.
+    /// Meets up to `R` probes with the sites in the first `panels` of a cell.
     #[inline(always)]
     fn meet<S: Simd, const R: usize>(
         &self,
         simd: S,
-        cell: &Cell,
+        (cell, panels): (&Cell, usize),
         rows: &[f32],
         probes: &mut [Probe],
         queries: &mut [Query],
@@ -304,12 +336,14 @@ impl Blocks {
     ) {
         let (columns, len) = (self.pivots.columns(), S::f32s::LEN);
         let unscale = 2.0 * self.ease_scale / (self.scale * self.scale) * (1.0 - self.slack);
+        let mut dots = [Lanes([0.0; LANES]); R];
         let rows: [&[f32]; R] = std::array::from_fn(|r| &rows[r * columns..][..columns]);
-        for (first, panel) in
-            (0..cell.ids.len()).step_by(LANES).zip(cell.panels.chunks_exact(columns + 2))
+        for (first, panel) in (0..cell.ids.len())
+            .step_by(LANES)
+            .zip(cell.panels.chunks_exact(columns + 2).take(panels))
         {
             let eases = &panel[columns + 1];
-            let (mut dots, mut passed) = ([Lanes([0.0; LANES]); R], [0_u32; R]);
+            let mut any = S::f32s::splat(simd, 0.0).simd_lt(0.0);
             for lane in (0..LANES).step_by(2 * len) {
                 let mut sums = [panel[columns].load(simd, lane); R];
                 for column in 0..columns {
@@ -323,20 +357,26 @@ impl Blocks {
                 for r in 0..R {
                     let Some(probe) = probes.get(r) else { break };
                     for half in 0..2 {
-                        let passes =
-                            ease[half].mul_add(probe.reach, sums[r][half]).simd_ge(probe.least);
-                        passed[r] |= (passes.to_bitmask() as u32) << (lane + half * len);
                         sums[r][half].store_slice(&mut dots[r].0[lane + half * len..][..len]);
+                        any |= probe.passes::<S>(sums[r][half], ease[half]);
                     }
                 }
             }
-            if passed.iter().fold(0, |any, bits| any | bits) == 0 {
+            if !any.any_true() {
                 continue;
             }
             let present = u32::MAX >> LANES.saturating_sub(cell.ids.len() - first);
-            for ((probe, dots), passed) in
-                probes.iter_mut().zip(&dots).zip(passed).filter(|(_, passed)| *passed != 0)
-            {
+            for (probe, dots) in probes.iter_mut().zip(&dots) {
+                let mut passed = 0;
+                for lane in (0..LANES).step_by(len) {
+                    let [dots, eases] = [dots, eases].map(|all| &all.0[lane..][..len]);
+                    let (dots, eases) =
+                        (S::f32s::from_slice(simd, dots), S::f32s::from_slice(simd, eases));
+                    passed |= (probe.passes::<S>(dots, eases).to_bitmask() as u32) << lane;
+                }
+                if passed == 0 {
+                    continue;
+                }
                 let query = &mut queries[probe.at];
                 let mut waiting =
                     passed & present & other_marks(simd, &cell.marks[first..][..LANES], query.mark);
@@ -356,13 +396,23 @@ impl Blocks {
 }
 
 impl Cell {
-    /// Whether nothing here can interest a query whose squared distance to the pivot is `gap`.
+    /// Makes room for all the sites, whose panels have `width` rows.
+    fn fit(&mut self, width: usize) {
+        let panels = self.ids.len().div_ceil(LANES);
+        self.panels.resize(panels * width, Lanes([0.0; LANES]));
+        self.marks.resize(panels * LANES, NONE);
+        self.eases.resize(panels, 0.0);
+    }
+
+    /// The ease that a site here needs to interest a query. `gap` is its squared distance to the
+    /// pivot, `least` that to its own, and `closeness` is that of those two.
     #[inline(always)]
-    fn is_beyond(&self, query: &Query, gap: f64) -> bool {
-        let clear = (gap.sqrt() * (1.0 - 1e-9) - self.radius).max(0.0);
-        self.mark == Some(query.mark)
-            || (clear * clear + query.terms[0]) * (1.0 - 1e-9)
-                > query.limit * (query.terms[1] + self.most_ease)
+    fn least_ease(&self, query: &Query, [gap, least]: [f64; 2], closeness: f64) -> f64 {
+        let larger = |x: f64, y: f64| if x > y { x } else { y };
+        let rounding = 1e-9 * (gap + self.radius * self.radius) + 1e-300;
+        let to_plane = (gap - least - rounding) * closeness;
+        let clear = larger(to_plane, larger(gap.sqrt() * (1.0 - 1e-9) - self.radius, 0.0));
+        larger((clear * clear + query.terms[0]) * (1.0 - 1e-9) / query.limit - query.terms[1], 0.0)
     }
 }
 
@@ -383,9 +433,8 @@ fn other_marks<S: Simd>(simd: S, marks: &[u32], own: u32) -> u32 {
     others as u32
 }
 
-fn nearest(gaps: &[f64]) -> usize {
-    gaps.iter()
-        .enumerate()
-        .fold((0, f64::INFINITY), |best, (at, &gap)| if gap < best.1 { (at, gap) } else { best })
-        .0
+/// The nearest pivot and its gap. Any will do for a query whose gaps all overflow.
+fn nearest(gaps: &[f64]) -> (usize, f64) {
+    let home = (Near::least(gaps).id as usize).min(gaps.len() - 1);
+    (home, gaps[home])
 }

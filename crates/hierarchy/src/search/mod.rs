@@ -16,10 +16,11 @@ mod shortlist;
 use blocks::Blocks;
 use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 use kdtree::KdTree;
-pub(crate) use shortlist::Shortlist;
+pub(crate) use shortlist::{Shortlist, entry};
 
 use crate::{
     Points, Result,
+    tree::numbering::Link,
     work::{Work, vec_of},
 };
 
@@ -152,7 +153,7 @@ impl<'a> Sites<'a> {
     }
 
     /// The value between two sites: the same from either side.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn value(&self, a: u32, b: u32) -> f64 {
         let gap = squared_gap(self.centres.row(a as usize), self.centres.row(b as usize));
         if self.terms.is_empty() {
@@ -170,7 +171,7 @@ pub(crate) fn loosened(limit: f64) -> f64 {
 }
 
 /// The squared distance, summed in an order that is fixed and still vectorises.
-#[inline]
+#[inline(always)]
 pub(crate) fn squared_gap(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut sum = 0.0;
@@ -205,7 +206,8 @@ impl Kind {
         let mut tree = KdTree::lay_out(points, &(0..rows as u32).collect::<Vec<_>>());
         tree.load(&sites);
         let share = tree.share_visited(&sites);
-        if share < 0.02 { Self::KdTree } else { Self::Blocks }
+        // The share that blocks visit falls about as the root of the rows.
+        if share * (rows as f64).sqrt() < 1.3 { Self::KdTree } else { Self::Blocks }
     }
 }
 
@@ -263,15 +265,12 @@ impl Index {
     }
 
     /// For each pair, reads the first site again and forgets the second.
-    pub(crate) fn merge(
-        &mut self,
-        sites: &Sites,
-        pairs: impl ExactSizeIterator<Item = (u32, u32)> + Clone,
-    ) {
+    pub(crate) fn merge(&mut self, sites: &Sites, pairs: &[Link], work: &Work) -> Result<()> {
         match self {
             Self::KdTree(tree) => tree.merge(sites, pairs),
-            Self::Blocks(blocks) => pairs.for_each(|(kept, gone)| blocks.merge(sites, kept, gone)),
+            Self::Blocks(blocks) => blocks.merge(sites, pairs, work)?,
         }
+        Ok(())
     }
 
     /// Reads every site's mark again. The sites must have been renumbered.

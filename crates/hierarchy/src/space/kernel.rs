@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
-use super::measure::Normalization;
+use super::{measure::Normalization, minkowski};
 use crate::Points;
 
 /// The number of rows in a panel.
@@ -21,6 +21,9 @@ const GROUP: usize = 4;
 pub(crate) enum Formula {
     Euclidean,
     Squared,
+    /// Euclidean, from the products of rows that end with their squared length. It takes a third
+    /// fewer steps, and its last digits depend on the tile, so it is only for distances to be summed.
+    Expanded,
     Cityblock,
     Chebyshev,
     Minkowski(f64),
@@ -104,7 +107,8 @@ impl Panels {
 
 impl Kernel {
     pub(crate) const SQUARED: Self = Self { formula: Formula::Squared, gaps: false };
-    const ROOTED: Self = Self { formula: Formula::Euclidean, gaps: false };
+    pub(crate) const ROOTED: Self = Self { formula: Formula::Euclidean, gaps: false };
+    pub(crate) const EXPANDED: Self = Self { formula: Formula::Expanded, gaps: false };
 
     /// Whether some pairs of valid rows have no finite distance.
     pub(crate) fn can_fail(self) -> bool {
@@ -114,7 +118,8 @@ impl Kernel {
     /// The rough cost of one distance, in nanoseconds.
     pub(crate) fn effort(self, columns: usize) -> usize {
         match self.formula {
-            Formula::Minkowski(_) | Formula::Normalized(_) => 10 * columns,
+            Formula::Normalized(_) => 10 * columns,
+            Formula::Minkowski(_) => 20 + 7 * columns,
             Formula::Power(_) | Formula::Arc => 8 + columns / 8,
             Formula::BitHamming(_) | Formula::BitJaccard => columns / 6,
             _ => columns / if self.gaps { 6 } else { 16 },
@@ -151,6 +156,9 @@ impl Kernel {
             }
             Self::ROOTED => {
                 dispatch!(Level::new(), _ => Self::ROOTED.sweep(rows, panels, range, outs))
+            }
+            Self::EXPANDED => {
+                dispatch!(Level::new(), _ => Self::EXPANDED.sweep(rows, panels, range, outs))
             }
             _ => dispatch!(Level::new(), _ => self.sweep(rows, panels, range, outs)),
         }
@@ -194,6 +202,7 @@ impl Kernel {
             Formula::Euclidean | Formula::Squared => {
                 fold(rows, panel, |s, a, b| s + known((a - b) * (a - b)))
             }
+            Formula::Expanded => return expanded(rows, panel),
             Formula::Arc => fold(rows, panel, |s, a, b| s + (a - b) * (a - b)),
             Formula::Cityblock => fold(rows, panel, |s, a, b| s + known((a - b).abs())),
             Formula::Chebyshev => fold(rows, panel, |s, a, b| larger(s, (a - b).abs())),
@@ -226,7 +235,7 @@ impl Kernel {
                 );
                 s + factor(1, gap) * factor(2, gap * gap) * factor(4, (gap * gap) * (gap * gap))
             }),
-            Formula::Minkowski(power) => each_pair(rows, panel, &|a, b| minkowski(a, b, power)),
+            Formula::Minkowski(power) => minkowski::tile(rows, panel, power),
             Formula::Normalized(normalization) => return normalized(rows, panel, normalization),
         };
         let sums = if self.gaps {
@@ -278,14 +287,20 @@ fn fold<const R: usize, const L: usize>(
     // Cut to one length, so that the loop has no way out and the sums can stay in registers.
     let rows: [&[f64]; R] = std::array::from_fn(|r| &rows[r][..panel.len()]);
     let mut sums = [[0.0; L]; R];
-    for column in 0..panel.len() {
-        let lanes = panel[column];
-        for r in 0..R {
-            let a = rows[r][column];
-            for l in 0..L {
-                sums[r][l] = step(sums[r][l], a, lanes[l]);
+    // The sums of a group and half a panel fit in AVX2's registers.
+    let part = if R > 1 { L.div_ceil(2) } else { L };
+    for first in [0, part].into_iter().take(L / part) {
+        let mut some = [[0.0; L]; R];
+        for column in 0..panel.len() {
+            let lanes = &panel[column][first..][..part];
+            for r in 0..R {
+                let a = rows[r][column];
+                for l in 0..part {
+                    some[r][l] = step(some[r][l], a, lanes[l]);
+                }
             }
         }
+        (0..R).for_each(|r| sums[r][first..][..part].copy_from_slice(&some[r][..part]));
     }
     sums
 }
@@ -315,6 +330,29 @@ fn zip<const R: usize, const L: usize>(
         *a = join(*a, *b);
     }
     a
+}
+
+/// |a|² + |b|² - 2 a·b, unless that would cancel more than 8 bits for a pair of the tile.
+#[inline(always)]
+fn expanded<const R: usize, const L: usize>(
+    rows: [&[f64]; R],
+    panel: &[[f64; L]],
+) -> [[f64; L]; R] {
+    let Some((lengths, panel)) = panel.split_last() else { return [[0.0; L]; R] };
+    let mut sums = [*lengths; R];
+    for (sums, row) in sums.iter_mut().zip(rows) {
+        for sum in sums {
+            *sum += row[panel.len()];
+        }
+    }
+    let products = fold(rows, panel, |s, a, b| s + a * b);
+    let mut squares = zip(sums, products, |sum, product| sum - (product + product));
+    let margins = zip(squares, sums, |square, sum| square - sum * (1.0 / 256.0));
+    let signs = margins.as_flattened().iter().fold(0, |signs, margin| signs | margin.to_bits());
+    if signs >> 63 != 0 {
+        squares = fold(rows, panel, |s, a, b| s + (a - b) * (a - b));
+    }
+    zip(squares, squares, |square, _| square.sqrt())
 }
 
 /// Cosine and correlation over shared columns, from plain sums wherever those keep their digits.
@@ -372,15 +410,4 @@ fn each_pair<const R: usize, const L: usize>(
         out.iter_mut().zip(rows).for_each(|(out, row)| out[lane] = distance(row, &other));
     }
     out
-}
-
-/// Differences are divided by the largest, so that no power overflows.
-fn minkowski(a: &[f64], b: &[f64], power: f64) -> f64 {
-    let gaps = || a.iter().zip(b).map(|(a, b)| (a - b).abs()).filter(|gap| !gap.is_nan());
-    let largest = gaps().fold(0.0, f64::max);
-    if largest == 0.0 {
-        return 0.0;
-    }
-    let sum: f64 = gaps().map(|gap| (gap / largest).powf(power)).sum();
-    largest * (sum * (a.len() as f64 / gaps().count() as f64)).powf(power.recip())
 }

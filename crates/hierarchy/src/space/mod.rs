@@ -7,6 +7,7 @@ mod given;
 mod groups;
 pub(crate) mod kernel;
 mod measure;
+mod minkowski;
 mod nearest;
 pub(crate) mod sparse;
 mod sphere;
@@ -255,6 +256,7 @@ impl<'a> Rows<'a> {
         let degree = match kernel.formula {
             Formula::Squared => Some(2),
             Formula::Euclidean
+            | Formula::Expanded
             | Formula::Cityblock
             | Formula::Chebyshev
             | Formula::Minkowski(_)

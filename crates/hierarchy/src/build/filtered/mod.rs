@@ -26,7 +26,7 @@ use crate::{Instructions, Linkage, Result, Work, search::Shortlist, tree::number
 /// The points that are tried before the filter is trusted.
 const TRIALS: usize = 24;
 /// The points that are measured for each of the [`shortlists`].
-const CANDIDATES: usize = 48;
+pub(super) const CANDIDATES: usize = 48;
 
 /// The merges, unless a trial shows that an index would find them sooner.
 pub(super) fn link(
@@ -76,16 +76,16 @@ pub(super) fn link(
 }
 
 /// For each point, the lowest bounds on its values to the others, if the filter suits the points.
-pub(super) fn shortlists<const K: usize>(
+pub(super) fn shortlists(
     problem: &Problem,
     instructions: Instructions,
     work: &Work,
-) -> Result<Option<Vec<Shortlist<K>>>> {
+) -> Result<Option<Vec<Shortlist<CANDIDATES>>>> {
     let means = problem.job.suits_filter().then(|| DenseMeans::new(problem, instructions, work));
     let Some(means) = means.transpose()?.filter(|means| pays(means, problem)) else {
         return Ok(None);
     };
-    // Measuring a longer list wins back what the bounds give away.
+    // Measuring the candidates wins back some of what the bounds give away.
     let candidates = means.pool.shortlists::<CANDIDATES>(&means.filter, (work, 0.1))?;
     let mut lists = vec![Shortlist::EMPTY; candidates.len()];
     let effort = CANDIDATES * means.reader.columns;

@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::Matrix;
 use crate::{
-    Result,
+    Linkage, Result,
     build::{Problem, members::Group},
     space::Given,
     work::Work,
@@ -29,12 +29,16 @@ impl Matrix {
         Ok(matrix)
     }
 
-    /// The matrix between groups of points, under complete, average or weighted linkage.
+    /// The matrix between groups of points, under complete, average or weighted linkage. It puts the
+    /// groups in its own order.
     pub(in crate::build) fn of_groups(
         problem: &Problem,
-        groups: &[Group],
+        groups: &mut [Group],
         work: &Work,
     ) -> Result<Self> {
+        if problem.given().is_none() {
+            groups.sort_by_key(|group| std::cmp::Reverse(group.points.len()));
+        }
         let mut matrix =
             Self::empty(groups.iter().map(|group| group.weight).collect(), problem.linkage)?;
         match problem.given() {
@@ -44,63 +48,51 @@ impl Matrix {
         Ok(matrix)
     }
 
+    /// The groups come largest first, so the k-th points of all that have so many are a layer, whose
+    /// places are those of a row's entries.
     fn sum_points(&mut self, problem: &Problem, groups: &[Group], work: &Work) -> Result<()> {
-        const STRETCH: usize = 256;
+        const STRETCH: usize = 128;
         const TILE: usize = 16;
-        let linkage = self.linkage;
-        let targets =
-            problem.targets(groups.iter().flat_map(|group| group.points.iter().copied()).collect());
-        let places = groups
-            .iter()
-            .enumerate()
-            .flat_map(|(at, group)| group.shares.iter().map(move |&share| (at, share)));
-        let (places, count) = (places.collect::<Vec<_>>(), targets.ids.len());
-        let first_of = |group: usize| places.partition_point(|&(at, _)| at < group);
-        let band = (2 * TILE * groups.len()).div_ceil(count);
-        let mut rows = self.rows();
-        work.try_each(
-            rows.chunks_mut(band).enumerate(),
-            TILE * count * problem.effort(),
-            0.7 * work.remaining(),
-            |(at, rows)| {
-                let own = first_of(at * band)..first_of(at * band + rows.len());
-                // Writing first spares each fresh page a second fault.
-                rows.iter_mut().for_each(|row| row.fill(0.0));
-                let (mut buffer, mut totals) = (vec![0.0; TILE * STRETCH], [0.0; STRETCH]);
-                let mut outs: Vec<&mut [f64]> = buffer.chunks_mut(STRETCH).collect();
-                for start in (first_of(at * band + 1) / TILE * TILE..count).step_by(STRETCH) {
-                    let range = start..count.min(start + STRETCH);
-                    for (tile, first) in
-                        targets.ids[own.clone()].chunks(TILE).zip(own.clone().step_by(TILE))
-                    {
-                        targets.fill(tile, range.clone(), &mut outs)?;
-                        dispatch!(Level::new(), _ => for (point, values) in
-                            (first..first + tile.len()).zip(&outs)
-                        {
-                            let (group, share) = places[point];
-                            totals
-                                .iter_mut()
-                                .zip(&**values)
-                                .for_each(|(total, &x)| *total = linkage.gather(*total, x, share));
-                            if places.get(point + 1).is_none_or(|next| next.0 != group) {
-                                let row = &mut *rows[group - at * band];
-                                for (&(other, share), &total) in
-                                    places[range.clone()].iter().zip(&totals)
-                                {
-                                    if let Some(entry) = row.get_mut(other.wrapping_sub(group + 1))
-                                    {
-                                        *entry = linkage.gather(*entry, total, share);
-                                    }
-                                }
-                                totals.fill(0.0);
+        let (linkage, count) = (self.linkage, groups.len());
+        let layer = |k: usize| {
+            let groups = groups.iter().take_while(move |group| group.points.len() > k);
+            let (points, shares): (_, Vec<f64>) =
+                groups.map(|group| (group.points[k], group.shares[k])).unzip();
+            (problem.targets(points), shares)
+        };
+        let layers = Vec::from_iter((0..groups[0].points.len()).map(layer));
+        let (mut rows, effort) = (self.rows(), problem.len() * problem.effort());
+        let bands = rows.chunks_mut(TILE).zip(groups.chunks(TILE)).enumerate();
+        work.try_each(bands, TILE * effort, 0.7 * work.remaining(), |(band, (rows, groups))| {
+            let points = Vec::from_iter(groups.iter().flat_map(|group| group.points.iter().copied()));
+            let places = groups.iter().enumerate();
+            let places = places.flat_map(|(at, group)| group.shares.iter().map(move |&share| (at, share)));
+            let (places, mut buffer) = (Vec::from_iter(places), vec![0.0; TILE * STRETCH]);
+            let mut outs: Vec<&mut [f64]> = buffer.chunks_mut(STRETCH).collect();
+            for start in (band * TILE..count).step_by(STRETCH) {
+                let mut totals = [[0.0; STRETCH]; TILE];
+                for (targets, shares) in layers.iter().take_while(|layer| layer.1.len() > start) {
+                    let range = start..shares.len().min(start + STRETCH);
+                    for (points, places) in points.chunks(TILE).zip(places.chunks(TILE)) {
+                        targets.fill(points, range.clone(), &mut outs)?;
+                        dispatch!(Level::new(), _ => for (&(at, own), values) in places.iter().zip(&outs) {
+                            let (totals, shares) = (&mut totals[at], &shares[range.clone()]);
+                            // Each arm names its rule, so that its loop vectorises.
+                            match linkage {
+                                Linkage::Complete => gather(Linkage::Complete, totals, values, own, shares),
+                                _ => gather(Linkage::Average, totals, values, own, shares),
                             }
                         });
                     }
-                    work.spend(own.len() * STRETCH * problem.effort())?;
+                    work.spend(points.len() * range.len() * problem.effort())?;
                 }
-                Ok(())
-            },
-        )
+                for ((row, totals), next) in rows.iter_mut().zip(&totals).zip(band * TILE + 1..) {
+                    let (from, to) = (start.max(next), count.min(start + STRETCH));
+                    row[from - next..to - next].copy_from_slice(&totals[from - start..to - start]);
+                }
+            }
+            Ok(())
+        })
     }
 
     fn sum_given(&mut self, given: &Given, groups: &[Group], work: &Work) -> Result<()> {
@@ -145,5 +137,13 @@ impl Matrix {
                 }
             },
         )
+    }
+}
+
+/// Takes one point's values into the totals, given its share and those of the others.
+#[inline(always)]
+fn gather(linkage: Linkage, totals: &mut [f64], values: &[f64], own: f64, shares: &[f64]) {
+    for (total, (&value, share)) in totals.iter_mut().zip(values.iter().zip(shares)) {
+        *total = linkage.gather(*total, value, own * share);
     }
 }

@@ -1,9 +1,10 @@
 //! Clusters held as one condensed matrix, for any distances and any agglomerative linkage.
 //!
-//! A column of the upper triangle costs a cache miss for each entry, so searches and updates take a
-//! whole round's columns in one sweep over the rows. O(n²) time, 4 n² bytes.
+//! A column of the upper triangle costs a cache miss for each entry, so one sweep over the rows both
+//! updates and searches a whole round's columns. O(n²) time, 4 n² bytes.
 //!
-//! Invariant: entry (i, j) is current for live slots i < j. Slots ascend with the clusters' ids.
+//! Invariant: entry (i, j) is current for live slots i < j, unless j has merged since the last sweep.
+//! Slots ascend with the clusters' ids.
 
 mod fill;
 
@@ -38,6 +39,8 @@ pub(super) struct Matrix {
     live: Vec<u32>,
     /// By id, whether a cluster has merged.
     merged: Vec<bool>,
+    /// The pairs whose rows are joined and whose columns are not, in order of `a`.
+    pending: Vec<Pair>,
     linkage: Linkage,
 }
 
@@ -63,27 +66,9 @@ impl Matrix {
             penalties: vec![0.0; count],
             live,
             merged: vec![false; count],
+            pending: Vec::new(),
             linkage,
         })
-    }
-
-    #[inline]
-    fn row(&self, slot: u32) -> &[f64] {
-        &bytemuck::cast_slice(&self.memory)[self.starts[slot as usize]..]
-            [..self.starts.len() - slot as usize - 1]
-    }
-
-    /// The nearest of the later slots.
-    fn search_row(&self, slot: u32) -> Near {
-        let penalties = Some((&self.penalties[slot as usize + 1..], 0.0));
-        let near =
-            dispatch!(Level::new(), simd => Near::least_marked(simd, self.row(slot), penalties));
-        Near { id: near.id.saturating_add(slot + 1), ..near }
-    }
-
-    /// Turns a neighbour's slot into its id.
-    fn named(&self, near: Near) -> Near {
-        Near { id: self.ids.get(near.id as usize).copied().unwrap_or(NONE), ..near }
     }
 
     /// Every slot's row.
@@ -132,53 +117,129 @@ impl Matrix {
     }
 }
 
+impl Matrix {
+    /// Joins the pending columns, and finds the nearest cluster to each of the slots `wanted`.
+    fn sweep(
+        &mut self,
+        wanted: &[u32],
+        nearest: &mut [Near],
+        work: &Work,
+        share: f64,
+    ) -> Result<()> {
+        let pairs = std::mem::take(&mut self.pending);
+        let Self { memory, starts, ids, sizes, penalties, live, linkage, .. } = self;
+        let is_pending =
+            |&slot: &u32| pairs.binary_search_by_key(&(slot as usize), |pair| pair.a).is_ok();
+        let (changed, unchanged): (Vec<u32>, Vec<u32>) =
+            wanted.iter().copied().partition(is_pending);
+        let (mut rest, mut end): (&mut [f64], _) = (bytemuck::cast_slice_mut(memory), 0);
+        let columns = wanted.len() + 2 * pairs.len();
+        let band = BAND.max(16 * BAND / columns.max(1));
+        let bands = live.chunks(band).map(|slots| {
+            let last = slots[slots.len() - 1] as usize;
+            let start = std::mem::replace(&mut end, starts[last] + starts.len() - last - 1);
+            (slots, start, rest.split_off_mut(..end - start).expect("rows ascend"))
+        });
+        let nearest = Mutex::new(nearest);
+        let lock = || nearest.lock().expect("no task panics");
+        work.each(bands, band * (columns + 4), share, |(slots, start, cells)| {
+            let [mut unchanged, mut changed] =
+                [&unchanged, &changed].map(|wanted| Searches::new(wanted, slots[0], ids, &lock()));
+            let mut pairs = &pairs[pairs.partition_point(|pair| pair.a < slots[0] as usize)..];
+            let mut gone = Vec::with_capacity(pairs.len());
+            for &slot in slots {
+                let next = slot as usize + 1;
+                let row = &mut cells[starts[next - 1] - start..][..starts.len() - next];
+                // These reads ascend, so they bring in the row faster than the pairs' would.
+                unchanged.meet(slot, row, ids);
+                pairs = &pairs[usize::from(pairs.first().is_some_and(|pair| pair.a < next))..];
+                gone.clear();
+                gone.extend(pairs.iter().map(|pair| row[pair.b - next]));
+                for (pair, &gone) in pairs.iter().zip(&gone) {
+                    let kept = &mut row[pair.a - next];
+                    *kept = pair.join(*linkage, [*kept, gone], sizes[next - 1]);
+                }
+                changed.meet(slot, row, ids);
+                if let Some(own) = unchanged.of(slot).or(changed.of(slot)) {
+                    let near = search_row(row, &penalties[next..], &ids[next..]);
+                    own.offer(near.value, near.id);
+                }
+            }
+            let mut nearest = lock();
+            for (slot, near) in unchanged.found.into_iter().chain(changed.found) {
+                nearest[ids[slot as usize] as usize].offer(near.value, near.id);
+            }
+        })?;
+        if 3 * self.live.len() < 2 * self.starts.len() { self.compact(work) } else { Ok(()) }
+    }
+}
+
+/// The nearest of the clusters in a row.
+fn search_row(row: &[f64], penalties: &[f64], ids: &[u32]) -> Near {
+    let near =
+        dispatch!(Level::new(), simd => Near::least_marked(simd, row, Some((penalties, 0.0))));
+    Near { id: ids.get(near.id as usize).copied().unwrap_or(NONE), ..near }
+}
+
+/// The searches that a band of rows adds to.
+struct Searches {
+    /// By ascending slot.
+    found: Vec<(u32, Near)>,
+    /// The number of those whose rows have been met.
+    passed: usize,
+}
+
+impl Searches {
+    fn new(wanted: &[u32], first: u32, ids: &[u32], nearest: &[Near]) -> Self {
+        let later = wanted[wanted.partition_point(|&slot| slot < first)..].iter();
+        let found = later.map(|&slot| (slot, nearest[ids[slot as usize] as usize])).collect();
+        Self { found, passed: 0 }
+    }
+
+    /// Offers a row's cluster to the later slots. Rows must come in order.
+    #[inline]
+    fn meet(&mut self, slot: u32, row: &[f64], ids: &[u32]) {
+        self.passed += usize::from(self.found.get(self.passed).is_some_and(|next| next.0 == slot));
+        for (other, best) in &mut self.found[self.passed..] {
+            let value = row[(*other - slot - 1) as usize];
+            if value <= best.value {
+                std::hint::cold_path();
+                best.offer(value, ids[slot as usize]);
+            }
+        }
+    }
+
+    /// The search from the slot that was met last, if there is one.
+    fn of(&mut self, slot: u32) -> Option<&mut Near> {
+        let (last, near) = self.found[..self.passed].last_mut()?;
+        (*last == slot).then_some(near)
+    }
+}
+
 impl Clusters for Matrix {
     fn search(&mut self, ids: &[u32], nearest: &mut [Near], work: &Work, share: f64) -> Result<()> {
         // The heap needs each pair watched from one side only, so a single point can skip its
         // column.
         if let &[id] = ids
             && self.linkage.can_invert()
+            && self.pending.is_empty()
             && !self.merged[id as usize]
         {
-            let slot = self.slots[id as usize];
-            nearest[id as usize] = self.named(self.search_row(slot));
+            let (cells, next) =
+                (bytemuck::cast_slice(&self.memory), self.slots[id as usize] as usize + 1);
+            let row = &cells[self.starts[next - 1]..][..self.starts.len() - next];
+            nearest[id as usize] = search_row(row, &self.penalties[next..], &self.ids[next..]);
             return work.spend(self.ids.len() / 4);
         }
-        let wanted: Vec<u32> = ids.iter().map(|&id| self.slots[id as usize]).collect();
-        let found = Mutex::new(vec![Near::NOTHING; wanted.len()]);
-        let found_so_far = || found.lock().expect("no task panics");
-        let band = BAND.max(16 * BAND / wanted.len().max(1));
-        work.each(self.live.chunks(band), band * (wanted.len() + 4), share, |rows| {
-            let first = wanted.partition_point(|&slot| slot < rows[0]);
-            let (wanted, mut best) = (&wanted[first..], found_so_far()[first..].to_vec());
-            let mut passed = 0;
-            for &slot in rows {
-                if wanted.get(passed) == Some(&slot) {
-                    let near = self.search_row(slot);
-                    best[passed].offer(near.value, near.id);
-                    passed += 1;
-                }
-                let row = self.row(slot);
-                for (best, &other) in best[passed..].iter_mut().zip(&wanted[passed..]) {
-                    let value = row[(other - slot - 1) as usize];
-                    if value <= best.value {
-                        std::hint::cold_path();
-                        best.offer(value, slot);
-                    }
-                }
-            }
-            found_so_far()[first..]
-                .iter_mut()
-                .zip(best)
-                .for_each(|(found, best)| _ = found.offer(best.value, best.id));
-        })?;
-        for (&id, near) in ids.iter().zip(found_so_far().iter()) {
-            nearest[id as usize] = self.named(*near);
-        }
-        Ok(())
+        ids.iter().for_each(|&id| nearest[id as usize] = Near::NOTHING);
+        let wanted = Vec::from_iter(ids.iter().map(|&id| self.slots[id as usize]));
+        self.sweep(&wanted, nearest, work, share)
     }
 
     fn merge(&mut self, pairs: &mut [Link], work: &Work) -> Result<()> {
+        if !self.pending.is_empty() {
+            self.sweep(&[], &mut [], work, 0.0)?;
+        }
         let pair = |link: &Link| {
             let [a, b] = [link.a, link.b].map(|id| self.slots[id as usize] as usize);
             Pair { a, b, between: link.value, sizes: [self.sizes[a], self.sizes[b]] }
@@ -191,20 +252,19 @@ impl Clusters for Matrix {
         let cells = unsafe { &*(std::ptr::from_mut(values) as *const [AtomicU64]) };
         let update = Update { cells, starts: &self.starts, pairs: &pairs, linkage: self.linkage };
         let band = (2 * BAND).max(16 * BAND / pairs.len().max(1));
-        let effort = 3 * band * pairs.len();
-        work.each(self.live.chunks(band), effort, 0.0, |columns| {
-            update.join_rows(columns, &self.sizes)
+        work.each(self.live.chunks(band), 2 * band * pairs.len(), 0.0, |columns| {
+            update.join_between(columns, &self.sizes)
         })?;
+        let effort = self.starts.len() / 2;
+        work.each(&pairs, effort, 0.0, |pair| update.join_beyond(pair, &self.sizes))?;
         for pair in &pairs {
             self.sizes[pair.a] += self.sizes[pair.b];
             self.merged[self.ids[pair.a] as usize] = true;
             self.penalties[pair.b] = f64::INFINITY;
         }
         self.live.retain(|&slot| self.penalties[slot as usize] == 0.0);
-        work.each(self.live.chunks(band), effort, 0.0, |rows| {
-            update.join_columns(rows, &self.sizes)
-        })?;
-        if 3 * self.live.len() < 2 * self.starts.len() { self.compact(work) } else { Ok(()) }
+        self.pending = pairs;
+        Ok(())
     }
 }
 
@@ -213,6 +273,14 @@ struct Pair {
     b: usize,
     between: f64,
     sizes: [f64; 2],
+}
+
+impl Pair {
+    /// The value from the union to a cluster, given those from the parts.
+    #[inline(always)]
+    fn join(&self, linkage: Linkage, [kept, gone]: [f64; 2], other_size: f64) -> f64 {
+        linkage.update([kept, gone, self.between], [self.sizes[0], self.sizes[1], other_size])
+    }
 }
 
 /// One round's updates. The new entry between two clusters is made in the row of the first, from
@@ -232,48 +300,40 @@ impl Update<'_> {
     }
 
     #[inline(always)]
-    fn join(&self, kept: &AtomicU64, gone: u64, pair: &Pair, other_size: f64) {
-        let values = [f64::from_bits(kept.load(Relaxed)), f64::from_bits(gone), pair.between];
-        kept.store(
-            self.linkage.update(values, [pair.sizes[0], pair.sizes[1], other_size]).to_bits(),
-            Relaxed,
-        );
+    fn join(&self, pair: &Pair, kept: &AtomicU64, gone: u64, other_size: f64) {
+        let values = [kept.load(Relaxed), gone].map(f64::from_bits);
+        kept.store(pair.join(self.linkage, values, other_size).to_bits(), Relaxed);
     }
 
-    /// Joins each pair's two rows, in a band of columns. A band's rows fit the processor's page
-    /// tables.
-    fn join_rows(&self, columns: &[u32], sizes: &[f64]) {
-        let mut columns: Vec<usize> = columns.iter().map(|&column| column as usize).collect();
-        let mut gone = Vec::with_capacity(columns.len());
+    /// Joins each pair's entries for those of a band of slots that lie between its parts. A band's
+    /// rows fit the processor's page tables.
+    fn join_between(&self, slots: &[u32], sizes: &[f64]) {
+        let mut slots = Vec::from_iter(slots.iter().map(|&slot| slot as usize));
+        let mut gone = Vec::with_capacity(slots.len());
         for pair in self.pairs {
             // From here on, the entries of this part are for its own pair's row to update.
-            if let Ok(at) = columns.binary_search(&pair.b) {
-                columns.remove(at);
+            if let Ok(at) = slots.binary_search(&pair.b) {
+                slots.remove(at);
             }
-            let later = &columns[columns.partition_point(|&column| column <= pair.a)..];
-            let (above, beyond) = later.split_at(later.partition_point(|&column| column < pair.b));
-            // Loops of nothing but loads keep many cache misses in flight.
+            let [from, to] = [pair.a, pair.b].map(|end| slots.partition_point(|&slot| slot <= end));
+            // A loop of nothing but loads keeps many cache misses in flight.
             gone.clear();
-            gone.extend(above.iter().map(|&other| self.cell(other, pair.b).load(Relaxed)));
-            gone.extend(beyond.iter().map(|&other| self.cell(pair.b, other).load(Relaxed)));
-            for (&other, &gone) in later.iter().zip(&gone) {
-                self.join(self.cell(pair.a, other), gone, pair, sizes[other]);
+            gone.extend(
+                slots[from..to].iter().map(|&other| self.cell(other, pair.b).load(Relaxed)),
+            );
+            for (&other, &gone) in slots[from..to].iter().zip(&gone) {
+                self.join(pair, self.cell(pair.a, other), gone, sizes[other]);
             }
         }
     }
 
-    /// Joins each pair's two columns, in a band of rows.
-    fn join_columns(&self, rows: &[u32], sizes: &[f64]) {
-        let (mut pairs, mut gone) = (self.pairs, Vec::with_capacity(self.pairs.len()));
-        for row in rows.iter().map(|&row| row as usize) {
-            while pairs.first().is_some_and(|pair| pair.a <= row) {
-                pairs = &pairs[1..];
-            }
-            gone.clear();
-            gone.extend(pairs.iter().map(|pair| self.cell(row, pair.b).load(Relaxed)));
-            for (pair, &gone) in pairs.iter().zip(&gone) {
-                self.join(self.cell(row, pair.a), gone, pair, sizes[row]);
-            }
+    /// Joins a pair's entries for the slots after both parts. It overwrites some that
+    /// [`Self::join_between`] reads, so it comes second.
+    fn join_beyond(&self, pair: &Pair, sizes: &[f64]) {
+        let [kept, gone] =
+            [pair.a, pair.b].map(|row| &self.cells[self.starts[row] + pair.b - row..]);
+        for ((kept, gone), &size) in kept.iter().zip(gone).zip(&sizes[pair.b + 1..]) {
+            self.join(pair, kept, gone.load(Relaxed), size);
         }
     }
 }

@@ -12,10 +12,12 @@ pub(super) use targets::Targets;
 use super::plan::Job;
 use crate::{
     Error, Linkage, Points, Result, Space, Tree,
+    search::{Index, Kind},
     sort::{compare_rows, order_by},
     space::{
         Given, Source,
         dense::{Dense, Reader},
+        dot,
         kernel::{Formula, Kernel, angle},
         largest_size, safe_scale,
         sparse::Sparse,
@@ -258,8 +260,41 @@ impl<'a> Problem<'a> {
         }
     }
 
+    /// From now on measures by [`Formula::Expanded`], if the points are Euclidean and long enough.
+    pub(super) fn expand(&mut self) {
+        let Values::Points(points, Kernel::ROOTED) = &self.values else { return };
+        let (rows, columns) = (points.rows(), points.columns());
+        if columns < 16 {
+            return;
+        }
+        let median = |column: usize| {
+            let some = points.iter().step_by(rows.div_ceil(64));
+            let mut some = Vec::from_iter(some.map(|point| point[column]));
+            some.sort_unstable_by(f64::total_cmp);
+            some[some.len() / 2]
+        };
+        let origin = Vec::from_iter((0..columns).map(median));
+        let mut values = Vec::with_capacity(rows * (columns + 1));
+        for point in points.iter() {
+            values.extend(point.iter().zip(&origin).map(|(x, origin)| x - origin));
+            let moved = &values[values.len() - columns..];
+            values.push(dot(moved, moved));
+        }
+        let points = Points::new(values, rows, columns + 1).expect("each row is one longer");
+        self.values = Values::Points(points, Kernel::EXPANDED);
+    }
+
+    /// Lays out an index of the points, and renumbers them so that neighbours in space are neighbours
+    /// in memory.
+    pub(super) fn index(&mut self, kind: Kind, work: &Work) -> Result<Index> {
+        let ids = vec_of(self.len(), |point| point as u32);
+        let mut index = Index::lay_out(kind, self.points(), &ids, work)?;
+        self.reorder(&index.renumber());
+        Ok(index)
+    }
+
     /// Renumbers the points, so that the first is the former `order[0]`.
-    pub(super) fn reorder(&mut self, order: &[u32]) {
+    fn reorder(&mut self, order: &[u32]) {
         if let Values::Points(points, _) = &mut self.values {
             *points = points.gather(order);
         }

@@ -14,6 +14,7 @@ use fearless_simd::{Level, Simd, dispatch, f64x8, prelude::*};
 use super::{NONE, Near, Query, Sites};
 use crate::{
     Points,
+    tree::numbering::Link,
     work::{vec_of, worth_sharing},
 };
 
@@ -117,12 +118,8 @@ impl KdTree {
         }
     }
 
-    pub(super) fn merge(
-        &mut self,
-        sites: &Sites,
-        pairs: impl ExactSizeIterator<Item = (u32, u32)> + Clone,
-    ) {
-        for (kept, gone) in pairs.clone() {
+    pub(super) fn merge(&mut self, sites: &Sites, pairs: &[Link]) {
+        for &Link { a: kept, b: gone, .. } in pairs {
             let freed = self.slots[gone as usize] as usize;
             self.write(sites, self.slots[kept as usize] as usize, kept);
             self.write(sites, freed, NONE);
@@ -132,7 +129,7 @@ impl KdTree {
             return self.refit_all();
         }
         dispatch!(self.simd, simd => {
-            for id in pairs.flat_map(<[u32; 2]>::from) {
+            for id in pairs.iter().flat_map(|pair| [pair.a, pair.b]) {
                 let (mut level, mut node) = (0, self.slots[id as usize] as usize / WIDE);
                 while level + 1 < self.levels.len() && self.refit(simd, level, node) {
                     (level, node) = (level + 1, node / WIDE);

@@ -6,7 +6,11 @@
 use fearless_simd::{Simd, dispatch, f64x8, prelude::*};
 
 use super::{DEEPEST, KdTree, Lanes, WIDE};
-use crate::search::{NONE, Near, Shortlist, Sites, shortlist::ID};
+use crate::search::{NONE, Near, Shortlist, Sites, entry::ID};
+
+/// Takes a value just below itself. Any nearest site will do, and on a lattice most of the boxes
+/// within reach could only tie.
+const UNDER: f64 = 1.0 - f64::EPSILON / 2.0;
 
 /// What a packet keeps of the sites that it meets.
 trait Keep<S: Simd> {
@@ -23,7 +27,7 @@ struct Best<S: Simd> {
 impl<S: Simd> Keep<S> for Best<S> {
     #[inline(always)]
     fn limits(&self) -> f64x8<S> {
-        self.values
+        self.values * UNDER
     }
 
     #[inline(always)]
@@ -71,7 +75,9 @@ impl KdTree {
             (here, found) = found.split_at_mut(ids.len());
             if ids.len() <= 2 {
                 for (&id, found) in ids.iter().zip(here) {
-                    self.scan(&mut [sites.query(id)], |_, id, value| found.offer(value, id));
+                    self.scan(&mut [sites.query(id)], |_, id, value| {
+                        UNDER * found.offer(value, id)
+                    });
                 }
                 continue;
             }
