@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::{
     Bins, ColumnOptions, Error, Fit, Fitted, IndexesMut, Outcomes, Request, Rows, Rule, Tally,
     Target, Values,
-    fit::{Driver, Goal, sorted},
+    fit::{Driver, Goal, sorted, unsorted},
     progress::{Progress, report},
     rows::THREADED_ROWS,
 };
@@ -47,7 +47,7 @@ pub fn recount(
 pub fn discretize(
     values: &[f64],
     options: &ColumnOptions,
-    indexes: IndexesMut<'_>,
+    mut indexes: IndexesMut<'_>,
     progress: Progress<'_>,
 ) -> Result<(), Error> {
     let rows = Rows { values: Values::Numbers(values), outcomes: &Outcomes::NONE };
@@ -59,6 +59,12 @@ pub fn discretize(
                 && let Some(cuts) = sorted::cuts(values, &plan) =>
         {
             Bins::new(Rule::Numbers { cuts, closed: plan.closed }, Vec::new())
+        }
+        Goal::Find(_, plan)
+            if options.special.is_empty()
+                && unsorted::write(values, &plan, &mut indexes).is_some() =>
+        {
+            return Ok(());
         }
         goal => {
             run(Fit::start(goal, &Target::NONE, options, driver), rows, progress)?.into_bins()?

@@ -8,6 +8,7 @@ mod place;
 mod pool;
 mod sorted;
 mod text;
+mod unsorted;
 
 pub use text::alike;
 

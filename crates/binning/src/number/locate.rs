@@ -65,13 +65,11 @@ impl Guide {
         let cells = (edges.len() * 16).next_power_of_two().min(1 << 20);
         guide.shift = (u64::BITS - guide.last.abs_diff(guide.first).leading_zeros())
             .saturating_sub(cells.ilog2());
-        let mut inside = vec![0u32; cells];
-        edges.iter().for_each(|&edge| inside[guide.cell(edge)] += 1);
-        guide.halvings = inside.iter().max().map_or(0, |most| most.ilog2() + 1);
-        guide.before = inside
-            .iter()
-            .scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count)))
-            .collect();
+        let mut before = vec![0; cells];
+        edges.iter().for_each(|&edge| before[guide.cell(edge)] += 1);
+        guide.halvings = before.iter().copied().fold(1, u32::max).ilog2() + 1;
+        before.iter_mut().fold(0, |sum, count| sum + std::mem::replace(count, sum));
+        guide.before = before;
         guide
     }
 

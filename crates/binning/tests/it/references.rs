@@ -173,6 +173,28 @@ fn so_it_does_on_a_column_that_is_sorted_or_nearly() {
     }
 }
 
+#[test]
+fn so_it_does_on_a_long_column_in_no_order() {
+    let mut rng = StdRng::seed_from_u64(6);
+    for (shape, rows) in (0..SHAPES).map(|shape| (shape, 9000)).chain([(1, 140_000)]) {
+        let mut whole = shaped(&mut rng, shape, rows);
+        whole.rotate_left(rows / 3);
+        let (mut gaps, mut infinite) = (whole.clone(), whole.clone());
+        gaps.iter_mut().skip(1).step_by(3).for_each(|x| *x = NAN);
+        infinite[..rows / 4].fill(-INF);
+        for x in [whole, gaps, infinite] {
+            for (bins, closed) in [1, 3, 10, 200].into_iter().flat_map(|k| SIDES.map(|it| (k, it)))
+            {
+                let options = ColumnOptions { closed, ..by(EqualFrequency, bins) };
+                let mut indexes = Indexes::zeros(IndexType::for_bins(bins), rows);
+                discretize(&x, &options, indexes.as_mut(), &silent).unwrap();
+                let expected = Column::of(&x).indexes(&options);
+                assert!(indexes.map(|index| index) == expected, "{bins} on {shape} x {rows}");
+            }
+        }
+    }
+}
+
 fn kmeans_error(x: &[f64], options: &ColumnOptions) -> f64 {
     let mut rest = x;
     sizes(&Column::of(x).fit(options).binned)
