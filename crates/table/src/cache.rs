@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 use crate::parallel::lock;
 use crate::reader::{Form, Reader, Visit};
-use crate::{Result, Values};
+use crate::{Kind, Result, Values};
 
 /// One column of one segment, block by block.
 type Blocks = Arc<[Values<'static>]>;
@@ -81,8 +81,21 @@ impl Cache {
         let Some(kept) = self.segments.get(segment) else {
             return reader.read(segment, wanted, visit);
         };
-        let hits: Vec<Option<Blocks>> =
-            wanted.iter().map(|key| lock(kept).get(key).cloned()).collect();
+        let hit = |&(column, form): &(usize, Form)| {
+            let get = |form| lock(kept).get(&(column, form)).cloned();
+            let has_nan = |block: &Values| {
+                block
+                    .as_numbers()
+                    .is_none_or(|all| all.iter().fold(false, |any, x| any | x.is_nan()))
+            };
+            match form {
+                Form::Verbatim if reader.has_doubles(column) => {
+                    get(Form::As(Kind::Numbers)).filter(|blocks| !blocks.iter().any(has_nan))
+                }
+                _ => get(form),
+            }
+        };
+        let hits: Vec<Option<Blocks>> = wanted.iter().map(hit).collect();
         let misses: Vec<_> = wanted
             .iter()
             .zip(&hits)

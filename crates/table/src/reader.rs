@@ -47,6 +47,11 @@ pub(crate) trait Reader: Send + Sync {
 
     fn storage(&self, column: usize) -> Storage;
 
+    /// Whether the column is stored as doubles, so that any but NaN are [verbatim](Form::Verbatim).
+    fn has_doubles(&self, _column: usize) -> bool {
+        false
+    }
+
     /// Fails if the column is already known not to be readable as `kind`.
     fn check(&self, _column: usize, _kind: Kind) -> Result<()> {
         Ok(())

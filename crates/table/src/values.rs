@@ -1,10 +1,11 @@
 //! Columns in memory.
 
 use std::borrow::Cow;
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, fast::RandomState};
+use hashbrown::HashTable;
 
 use crate::spelling::date;
 use crate::{Error, Kind, Result};
@@ -240,28 +241,32 @@ pub(crate) fn map_once<I, K: Hash + Eq, T: Copy>(
 
 /// Numbers distinct strings in order of first appearance.
 #[derive(Default)]
-pub(crate) struct Interner(HashMap<String, u32>);
+pub(crate) struct Interner {
+    /// Each name's code, beside half of its hash so that growing need not read the names.
+    codes: HashTable<(u32, u32)>,
+    hasher: RandomState,
+    names: Vec<String>,
+}
 
 impl Interner {
     pub(crate) fn code(&mut self, name: &str) -> u32 {
-        if let Some(&code) = self.0.get(name) {
-            return code;
-        }
-        let code = self.0.len() as u32;
-        self.0.insert(name.to_owned(), code);
-        code
+        let (names, half) = (&mut self.names, self.hasher.hash_one(name) as u32);
+        let whole = |half: u32| u64::from(half) << 32 | u64::from(half);
+        let is_same = |&(code, other): &(u32, u32)| other == half && names[code as usize] == name;
+        let entry = self.codes.entry(whole(half), is_same, |&(_, half)| whole(half));
+        let new = || {
+            names.push(name.to_owned());
+            (names.len() as u32 - 1, half)
+        };
+        entry.or_insert_with(new).get().0
     }
 
     pub(crate) fn finish(self, codes: Vec<u32>) -> Values<'static> {
-        Values::Text { codes: codes.into(), names: self.into_names().into() }
+        Values::Text { codes: codes.into(), names: self.names.into() }
     }
 
     pub(crate) fn into_names(self) -> Vec<String> {
-        let mut names = vec![String::new(); self.0.len()];
-        for (name, code) in self.0 {
-            names[code as usize] = name;
-        }
-        names
+        self.names
     }
 }
 

@@ -187,6 +187,11 @@ impl Records {
     pub(crate) fn text(&self, span: Span) -> Cow<'_, str> {
         let is_padding =
             |c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}' | '\u{1a}');
+        let is_bare = |byte: &u8| byte.is_ascii_graphic() && *byte != b'"';
+        let bytes = &self.bytes[span.range()];
+        if bytes.first().is_some_and(is_bare) && bytes.last().is_some_and(is_bare) {
+            return std::str::from_utf8(bytes).unwrap_or_default().into();
+        }
         match self.verbatim(span) {
             Cow::Borrowed(cell) => cell.trim_matches(is_padding).into(),
             Cow::Owned(cell) => cell.trim_matches(is_padding).to_owned().into(),

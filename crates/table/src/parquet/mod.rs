@@ -298,6 +298,11 @@ impl Reader for Parquet {
         self.columns[column].storage
     }
 
+    fn has_doubles(&self, column: usize) -> bool {
+        let is_double = |(_, meaning)| meaning == Meaning::Float { single: false };
+        self.columns[column].is_uniform && self.chunks(0, column).is_some_and(is_double)
+    }
+
     fn check(&self, column: usize, _: Kind) -> Result<()> {
         match self.parts[0].columns[column].1 {
             Held::Chunks { meaning: Meaning::Opaque(what), .. } => {

@@ -141,13 +141,16 @@ fn split(date: &str) -> Option<([Option<Part>; 3], char)> {
     (rest.is_empty() && regular).then_some((parts, mark))
 }
 
-fn month(word: &str) -> Option<i16> {
+pub(super) fn month(word: &str) -> Option<i16> {
     if word.len() < 3 {
         return None;
     }
-    let word = word.to_lowercase();
-    MONTHS
-        .iter()
-        .position(|names| names.iter().any(|name| name.starts_with(&word)))
-        .map(|index| index as i16 + 1)
+    let begins = |name: &&str| {
+        let mut letters = name.chars();
+        word.chars().flat_map(char::to_lowercase).all(|letter| letters.next() == Some(letter))
+    };
+    let initial = word.as_bytes()[0].to_ascii_lowercase();
+    let names =
+        |names: &&[&str]| names.iter().filter(|name| name.as_bytes()[0] == initial).any(begins);
+    MONTHS.iter().position(names).map(|index| index as i16 + 1)
 }

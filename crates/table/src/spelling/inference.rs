@@ -8,7 +8,9 @@ use std::collections::BTreeSet;
 
 use super::number;
 use super::plain::shape;
-use super::{date, duration, is_missing_text, is_missing_value, without_flag, without_unit};
+use super::{
+    date, duration, is_code, is_missing_text, is_missing_value, without_flag, without_unit,
+};
 use crate::error::excerpt;
 use crate::reader::Storage;
 use crate::schema::truth;
@@ -155,6 +157,11 @@ impl Evidence {
         position: Position,
     ) -> f64 {
         self.written += times * usize::from(!cell.is_empty());
+        // After the first stray cell, the votes have no more to learn from one.
+        if self.numbers.stray.0.is_some() && self.dates.stray.0.is_some() && is_code(cell) {
+            self.filled += times;
+            return f64::NAN;
+        }
         if is_missing_value(cell) {
             self.dashes += times * usize::from(matches!(cell, "-" | "–" | "—"));
             self.colons += times * usize::from(cell.starts_with(':'));

@@ -77,7 +77,45 @@ pub fn missing_values() -> impl Iterator<Item = &'static str> {
     ["", "-", "--", ".", "..", "?", ":"].into_iter().chain(WORDS).chain(SPREADSHEET_ERRORS)
 }
 
+/// Whether a cell is like `SKU-1043`: it has digits, but begins with letters that begin no value. This
+/// is much quicker to tell than that it fits no spelling.
+pub(crate) fn is_code(cell: &str) -> bool {
+    let (letters, rest) = cell.split_at(cell.bytes().take_while(u8::is_ascii_alphabetic).count());
+    !letters.is_empty()
+        && rest.starts_with(|c: char| c.is_ascii() && c != '$')
+        && rest.bytes().any(|byte| byte.is_ascii_digit())
+        && !number::is_currency(letters)
+        && date::month(letters).is_none()
+}
+
 /// Whether a cell is a number or a date in any spelling.
 pub(crate) fn is_value(cell: &str) -> bool {
     number::read_both(cell).iter().any(Option::is_some) || date::read(cell).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+
+    use super::{duration, is_code, is_missing_value, is_value, without_flag, without_unit};
+
+    #[test]
+    fn a_code_fits_no_spelling() {
+        let pieces = [
+            "k", "US", "$", "USD", "Rp", "z", "ł", "Mar", "märz", "inf", "NA", "e", "T", "1", "12",
+            "2024", " ", ".", ",", "-", "/", ":", "%", " kg", " p", " days", "１",
+        ];
+        let (mut rng, mut codes) = (StdRng::seed_from_u64(1), 0);
+        for _ in 0..100_000 {
+            let length = rng.random_range(1..6);
+            let cell = String::from_iter((0..length).map(|_| *pieces.choose(&mut rng).unwrap()));
+            if is_code(&cell) {
+                codes += 1;
+                let bare = [Some(&*cell), without_flag(&cell), without_unit(&cell).map(|it| it.0)];
+                assert!(!bare.into_iter().flatten().any(is_value), "{cell}");
+                assert!(!is_missing_value(&cell) && duration(&cell).is_none(), "{cell}");
+            }
+        }
+        assert!(codes > 1000 && is_code("SKU-1043"));
+    }
 }

@@ -9,7 +9,7 @@ pub(crate) const EXACT: f64 = (1u64 << 53) as f64;
 const MINUS: [char; 3] = ['-', '−', '–'];
 
 #[rustfmt::skip]
-fn is_currency(word: &str) -> bool {
+pub(super) fn is_currency(word: &str) -> bool {
     matches!(
         word,
         "$" | "€" | "£" | "¥" | "￥" | "₹" | "₩" | "₽" | "₺" | "₫" | "฿" | "₱" | "₦" | "₪"
