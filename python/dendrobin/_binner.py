@@ -10,7 +10,7 @@ from sklearn import get_config
 from sklearn.base import TransformerMixin
 
 from . import _engine
-from ._columns import Columns, is_sparse
+from ._columns import Block, Columns, is_sparse
 from ._drift import Drift
 from ._errors import warn
 from ._estimator import Estimator, Names, named, takes_options
@@ -113,7 +113,7 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
     def transform(self, X: Any) -> Any:
         """The encoded columns in fitted order: a frame of X's kind and index, or else an array."""
         rows = self._new_rows(X)
-        return self._encoded(rows, rows.columns(self._model.names()))
+        return self._encoded(rows, rows.block() or rows.columns(self._model.names()))
 
     def inverse_transform(self, X: Any) -> Any:
         """For each encoded value, one that its bin holds: the mean, a category or a special code.
@@ -272,7 +272,7 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
     def _encode(self, names: Sequence[str]) -> Any:
         return self._option("encode", names)
 
-    def _encoded(self, rows: Rows, columns: Columns) -> Any:
+    def _encoded(self, rows: Rows, columns: Columns | Block) -> Any:
         chosen = getattr(self, "_sklearn_output_config", {}).get("transform")
         chosen = chosen or get_config()["transform_output"]
         library = rows.library if chosen == "default" else chosen
@@ -286,7 +286,9 @@ class Binner(TransformerMixin, Estimator[_engine.BinModel]):  # type: ignore[mis
             return csr_matrix((np.ones(len(ones)), ones, starts), (rows.count, width))
         arrays, notices = model.encoded(columns, encode, self._limits())
         warn(notices)
-        encoded = [Categories(*c) if isinstance(c, tuple) else c for c in arrays]
+        encoded: Any = arrays
+        if isinstance(arrays, list):
+            encoded = [Categories(*c) if isinstance(c, tuple) else c for c in arrays]
         if library == "numpy":
             return stacked(encoded)
         return to_frame(library, model.encoded_names(encode), encoded, rows.index)

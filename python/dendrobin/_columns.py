@@ -33,6 +33,8 @@ class Column(NamedTuple):
 
 
 Columns = list[tuple[str, Column]]
+#: The names of some columns of numbers, and an array that has those columns as its rows.
+Block = tuple[list[str], Floats]
 
 NO_DATE = int(np.iinfo(np.int32).min)
 _EXACT_INTEGERS = 2.0**53

@@ -6,7 +6,7 @@ from typing import Any, Self, TypeAlias, TypeGuard, final
 import numpy as np
 from numpy.typing import NDArray
 
-from ._columns import Columns, Floats
+from ._columns import Block, Columns, Floats
 from ._errors import Notice
 from ._show import Path
 from ._vectors import Vectors
@@ -123,10 +123,10 @@ class BinModel:
     def groups(self) -> list[tuple[str, list[list[str]]]]: ...
     def encoded_names(self, encode: _Encode) -> list[str]: ...
     def encoded(
-        self, columns: Columns, encode: _Encode, limits: Limits
-    ) -> tuple[list[_Array], list[Notice]]: ...
+        self, columns: Columns | Block, encode: _Encode, limits: Limits
+    ) -> tuple[list[_Array] | NDArray[Any], list[Notice]]: ...
     def sparse_onehot(
-        self, columns: Columns, limits: Limits
+        self, columns: Columns | Block, limits: Limits
     ) -> tuple[tuple[NDArray[np.int32], NDArray[np.uintp], int], list[Notice]]: ...
     def decoded(self, columns: Columns, encode: _Encode, limits: Limits) -> list[_Array]: ...
     def edit(

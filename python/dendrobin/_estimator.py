@@ -146,9 +146,11 @@ class Estimator(BaseEstimator, Generic[Model]):  # type: ignore[misc]
 
     def _new_rows(self, X: Any) -> Rows:
         """Rows whose columns go by name or, if either table has no names, by place."""
-        used, rows = self._fitted.names(), read_rows(X)
-        can_match = set(used) <= set(rows.names) and (rows.library != "numpy" or self._is_loaded)
-        if can_match or (rows.is_named and self._is_named):
+        model, rows = self._fitted, read_rows(X)
+        if rows.is_named and self._is_named:
+            return rows
+        used = model.names()
+        if set(used) <= set(rows.names) and (rows.library != "numpy" or self._is_loaded):
             return rows
         if len(rows.names) != self.n_features_in_:
             raise ValueError(

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _engine
 from ._columns import (
+    Block,
     Column,
     Columns,
     as_array,
@@ -41,7 +43,8 @@ class Rows:
     #: Whether the names are other than x0, x1 and so on, in that order.
     is_named: bool
     count: int
-    raw: Sequence[Any]
+    #: Each column as its library holds it, or an array that has them as its rows.
+    raw: Any
     #: The index of a pandas frame.
     index: Any = None
     #: The target, the weights and the like, if they were given apart.
@@ -63,6 +66,11 @@ class Rows:
                 with suppress(TypeError, ValueError):
                     columns.append((name, read_column(values, name)))
         return columns + self.added
+
+    def block(self) -> Block | None:
+        """All the columns at once, if they are many, short and side by side as doubles."""
+        is_block = _is_block(self.count, len(self.names)) and _engine.is_ready(self.raw)
+        return (self.names, self.raw) if is_block else None
 
     def add(self, values: Any, argument: str, name: str | None = None) -> str | None:
         """Add the column that an argument holds, unless it only names one. Returns its name.
@@ -135,9 +143,9 @@ def _labelled(library: str, labels: list[Any], count: int, raw: Any, index: Any 
         raise ValueError(
             f"X has 0 feature(s) (shape=({count}, 0)) while a minimum of 1 is required."
         )
-    places = range(len(labels))
-    prefix = "x" if set(labels) == set(places) else ""
-    names, is_named = [f"{prefix}{label}" for label in labels], labels != list(places)
+    places = list(range(len(labels)))
+    are_places = not isinstance(labels[0], str) and set(labels) == set(places)
+    names, is_named = list(map("x{}".format if are_places else format, labels)), labels != places
     if len(set(names)) < len(names):
         name, _ = Counter(names).most_common(1)[0]
         raise ValueError(f"X has more than one column named {name!r}: rename them")
@@ -148,15 +156,17 @@ def _is_block(rows: int, columns: int) -> bool:
     return 0 < rows < _FEW_ROWS and columns > _FEW_COLUMNS
 
 
-def _pandas_columns(frame: Any) -> Sequence[Any]:
+def _pandas_columns(frame: Any) -> Any:
     columns: dict[int, Any] = {}
     if _is_block(*frame.shape):
         dtypes = frame.dtypes.to_numpy()
         for dtype in (np.dtype(np.float64), np.dtype(np.int64)):
             places = [place for place, own in enumerate(dtypes) if own is dtype]
             if len(places) > _FEW_COLUMNS:
-                block = frame.take(places, axis=1).to_numpy()
-                columns.update(zip(places, np.asfortranarray(block).T, strict=True))
+                block = np.asfortranarray(frame.take(places, axis=1).to_numpy()).T
+                if len(places) == len(dtypes):
+                    return block
+                columns.update(zip(places, block, strict=True))
     if columns:
         return [columns[i] if i in columns else frame.iloc[:, i] for i in range(frame.shape[1])]
     each = [series for _, series in frame.items()]
@@ -168,24 +178,24 @@ def _pandas_columns(frame: Any) -> Sequence[Any]:
     return each
 
 
-def _polars_columns(frame: Any) -> Sequence[Any]:
+def _polars_columns(frame: Any) -> Any:
     import polars as pl
 
     if _is_block(*frame.shape) and set(map(type, frame.dtypes)) == {pl.Float64}:
-        return list(frame.to_numpy(order="fortran").T)
+        return frame.to_numpy(order="fortran").T
     return list(frame.get_columns())
 
 
-def _array_columns(array: NDArray[Any]) -> Sequence[Any]:
+def _array_columns(array: NDArray[Any]) -> NDArray[Any]:
     """Copying one column at a time would read a table in C order once for each column."""
     if array.dtype.kind not in "fiu" or array.flags.f_contiguous:
-        return list(array.T)
+        return array.T
     check_precision(array, "X")
     columns = np.empty(array.shape, np.float64, order="F")
     step = max(_TILE // array.shape[1], 64)
     for start in range(0, len(array), step):
         columns[start : start + step] = array[start : start + step]
-    return list(columns.T)
+    return columns.T
 
 
 @dataclass
@@ -200,8 +210,10 @@ class Categories:
         return np.array([*self.names, None], object).take(self.codes)
 
 
-def stacked(columns: Sequence[NDArray[Any] | Categories]) -> NDArray[Any]:
+def stacked(columns: Sequence[NDArray[Any] | Categories] | NDArray[Any]) -> NDArray[Any]:
     """The columns side by side, in Fortran order."""
+    if isinstance(columns, np.ndarray):
+        return columns.T
     arrays = [c.words() if isinstance(c, Categories) else c for c in columns]
     return arrays[0][:, None] if len(arrays) == 1 else np.array(arrays).T
 
@@ -213,8 +225,11 @@ def to_frame(
     if library == "polars":
         import polars as pl
 
-        columns = list(columns)
-        types = {getattr(column, "dtype", None) for column in columns}
+        if isinstance(columns, np.ndarray):
+            types: set[Any] = {columns.dtype}
+        else:
+            columns = list(columns)
+            types = {getattr(column, "dtype", None) for column in columns}
         if len(types) == 1 and _are_numbers(*types) and _is_block(len(columns[0]), len(columns)):
             cells = pl.Series(stacked(columns).ravel(), nan_to_null=True)
             return cells.reshape((-1, len(names))).arr.to_struct(list(names)).struct.unnest()
@@ -236,6 +251,8 @@ def to_frame(
         return pa.table([array(column) for column in columns], names=list(names))
     import pandas as pd
 
+    if isinstance(columns, np.ndarray):
+        return pd.DataFrame(columns.T, index, names, copy=False)
     columns = [
         pd.Categorical.from_codes(c.codes, c.names, ordered=True)
         if isinstance(c, Categories)

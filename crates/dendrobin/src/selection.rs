@@ -138,6 +138,8 @@ pub(crate) fn about<N: Say>(
 
 /// How the file was read, leaving out what concerns only columns that the job does not use.
 pub(crate) fn reading_notices(source: &Source, used: &[usize]) -> Vec<Message> {
-    let used: HashSet<_> = used.iter().map(|&column| &source.fields()[column].name).collect();
+    let names =
+        || HashSet::<_>::from_iter(used.iter().map(|&column| &source.fields()[column].name));
+    let used = std::cell::LazyCell::new(names);
     source.notices().iter().filter_map(|notice| notice.about(|name| used.contains(name))).collect()
 }

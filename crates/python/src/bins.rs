@@ -6,6 +6,7 @@ use dendrobin::binning::{
     self, ColumnKind, ColumnOptions, IndexType, Indexes, IndexesMut, Outcome, Rule,
 };
 use dendrobin::{DriftOptions, Edit, Encode, Encoded, Model, SparseOnehot, Values};
+use numpy::ndarray::Array2;
 use numpy::{Element, IntoPyArray, PyArray1, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -86,6 +87,17 @@ fn array(py: Python<'_>, column: Encoded) -> PyResult<Py<PyAny>> {
     }
 }
 
+/// The columns as the rows of one array, if `values` finds them all to be of its type.
+fn block<T: Element + Copy>(
+    py: Python<'_>,
+    columns: &[Encoded],
+    values: fn(&Encoded) -> Option<&[T]>,
+) -> Option<Py<PyAny>> {
+    let each: Vec<&[T]> = columns.iter().map(values).collect::<Option<_>>()?;
+    let block = Array2::from_shape_vec((each.len(), each.first()?.len()), each.concat()).ok()?;
+    Some(block.into_pyarray(py).into_any().unbind())
+}
+
 #[pyclass(frozen, module = "dendrobin._engine")]
 pub(crate) struct BinModel(pub dendrobin::BinModel);
 
@@ -158,16 +170,36 @@ impl BinModel {
         Ok(self.0.encoded_names(encoding(encode)?)?)
     }
 
+    /// An array for each column. A block of columns gives a block, if they are of one common type.
     fn encoded(
         &self,
         columns: Columns<'_>,
         encode: Bound<'_, PyAny>,
         limits: &Limits,
-    ) -> Noted<Vec<Py<PyAny>>> {
+    ) -> Noted<Py<PyAny>> {
         let (py, source, encode) = (encode.py(), columns.source()?, encoding(encode)?);
         let encoded = limits.run(py, cells(&source), |run| self.0.encoded(&source, encode, run))?;
-        let (arrays, notices) = noted(encoded, |all| all.into_iter().map(|one| array(py, one)));
-        Ok((arrays.collect::<PyResult<_>>()?, notices))
+        let (arrays, notices) = noted(encoded, |all| {
+            let alike = if let Columns::Block(..) = columns { &all[..] } else { &[] };
+            let bytes = block(py, alike, |column| match column {
+                Encoded::Integers(Indexes::I8(values)) => Some(values),
+                _ => None,
+            });
+            let numbers = block(py, alike, |column| match column {
+                Encoded::Numbers(values) => Some(values),
+                _ => None,
+            });
+            bytes.or(numbers).map_or_else(
+                || {
+                    all.into_iter()
+                        .map(|one| array(py, one))
+                        .collect::<PyResult<Vec<_>>>()?
+                        .into_py_any(py)
+                },
+                Ok,
+            )
+        });
+        Ok((arrays?, notices))
     }
 
     /// The column of each 1, where each row starts among them, and the number of columns.

@@ -3,7 +3,9 @@
 use dendrobin::table::{Field, Kind};
 use dendrobin::{Column, Source, Table, Values};
 use numpy::ndarray::Dimension;
-use numpy::{Element, PyArray, PyArray1, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
+use numpy::{
+    Element, PyArray, PyArray1, PyArray2, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods,
+};
 use pyo3::prelude::*;
 
 use crate::error::{Result, refuse};
@@ -39,16 +41,29 @@ enum Array<'py> {
 
 /// A `dendrobin._columns.Column`: its values, names, kind and role.
 #[derive(FromPyObject)]
-struct Typed<'py>(Array<'py>, Vec<String>, Option<String>, Option<String>);
+pub(crate) struct Typed<'py>(Array<'py>, Vec<String>, Option<String>, Option<String>);
 
-/// A table, as `dendrobin._frames.Rows.columns` gives it.
+/// A table, as `dendrobin._frames.Rows` gives it.
 #[derive(FromPyObject)]
-pub(crate) struct Columns<'py>(Vec<(String, Typed<'py>)>);
+pub(crate) enum Columns<'py> {
+    Each(Vec<(String, Typed<'py>)>),
+    /// The names, and an array whose rows are the columns.
+    Block(Vec<String>, Bound<'py, PyArray2<f64>>),
+}
 
 impl Columns<'_> {
     pub(crate) fn source(&self) -> Result<Source<'_>> {
-        let (mut columns, mut schema) = (Vec::with_capacity(self.0.len()), Vec::new());
-        for (name, Typed(array, names, kind, role)) in &self.0 {
+        let each = match self {
+            Self::Each(each) => each,
+            Self::Block(names, block) => {
+                let values = slice(block)?.chunks(block.shape()[1].max(1));
+                let columns =
+                    names.iter().zip(values).map(|(name, values)| Column::new(name, values));
+                return Ok(Table::new(columns.collect())?.into());
+            }
+        };
+        let (mut columns, mut schema) = (Vec::with_capacity(each.len()), Vec::new());
+        for (name, Typed(array, names, kind, role)) in each {
             let values = match array {
                 Array::Numbers(numbers) => slice(numbers)?.into(),
                 Array::Codes(codes) => {

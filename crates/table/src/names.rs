@@ -55,6 +55,8 @@ pub fn unused_names(
 ) -> (Vec<String>, Vec<Notice>) {
     let key = if case == Case::Matters { str::to_owned } else { str::to_lowercase };
     let mut taken: HashSet<String> = taken.into_iter().map(|name| key(name.as_ref())).collect();
+    let wanted = Vec::from_iter(wanted);
+    taken.reserve(wanted.len());
     let (mut names, mut notices) = (Vec::new(), Vec::new());
     for wanted in wanted {
         let wanted = wanted.as_ref();

@@ -43,7 +43,8 @@ impl Binned {
     pub fn assigner(&self) -> Assigner<'_> {
         let is_new = |bin: &&Bin| bin.kind == BinKind::Special && bin.rows == 0;
         let mut assigner = self.bins.assigner();
-        assigner.watched = self.table.bins.iter().filter(is_new).map(|bin| bin.index).collect();
+        let bins = if self.bins.specials.is_empty() { &[][..] } else { &self.table.bins };
+        assigner.watched = bins.iter().filter(is_new).map(|bin| bin.index).collect();
         assigner
     }
 
