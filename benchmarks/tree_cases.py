@@ -123,6 +123,16 @@ def answers(_shape):
     return (np.random.default_rng(1).integers(1, 6, (15_000, 12)).astype(float),)
 
 
+def many_answers(rows):
+    """Two sizes show how the time grows where an index prunes little."""
+
+    def make(_shape):
+        return (np.random.default_rng(1).integers(0, 5, (rows, 10)).astype(float),)
+
+    job = f"Ward, {rows:,} x 10 answers from 0 to 4"
+    return Case(f"ward-answers-{rows}", job, make, ours("ward"))
+
+
 def places(_shape):
     """Spread evenly over the globe, which is the hardest case for complete linkage."""
     heights, longitudes = np.random.default_rng(1).uniform([-1, -180], [1, 180], (200_000, 2)).T
@@ -195,4 +205,6 @@ CASES = [
     alone("average", 100_000, 2),
     alone("ward", 60_000, 32),
     alone("ward", 300_000, 3),
+    many_answers(50_000),
+    many_answers(500_000),
 ]  # fmt: skip

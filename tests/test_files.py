@@ -111,6 +111,15 @@ def test_a_failed_checksum_is_an_error(tmp_path, refusal):
     assert "damaged" in refusal("bin", "t.parquet")
 
 
+def test_parquets_doubles_reach_a_csv_as_they_are_and_nan_is_not_null(tmp_path, command):
+    columns = {"whole": [0.1, 2.0, 1e300], "gaps": [float("nan"), None, 3.5]}
+    single = pa.array([0.1, 0.2, 0.3], pa.float32())
+    pq.write_table(pa.table(columns | {"single": single}), tmp_path / "t.parquet")
+    command("bin", "t.parquet", "-o", "out.csv")
+    rows = [line.split(",")[:3] for line in (tmp_path / "out.csv").read_text().splitlines()[1:]]
+    assert rows == [["0.1", "NaN", "0.1"], ["2", "", "0.2"], ["1e300", "3.5", "0.3"]]
+
+
 def test_a_wide_table_becomes_parquet_that_all_can_read(tmp_path, command):
     table = pd.DataFrame(np.random.default_rng(0).random((10, 3000)).round(3)).add_prefix("c")
     table.assign(word="w").to_csv(tmp_path / "t.csv", index=False)

@@ -323,6 +323,20 @@ def test_a_short_wide_polars_frame_gives_what_its_columns_give(encode):
     assert found.rows() == pl.concat(alone, how="horizontal").rows()
 
 
+@pytest.mark.parametrize("encode", ["index", "mean", "label", "onehot"])
+@pytest.mark.parametrize("make", [np.asarray, pd.DataFrame, pl.DataFrame])
+def test_a_short_wide_table_is_transformed_as_it_was_when_fitted(make, encode):
+    values = np.random.default_rng(0).normal(size=(30, 12))
+    values[3, ::2] = np.nan
+    binner = db.Binner(encode=encode, sparse_output=False, exclude=[4])
+    X = make(values)
+    expected, found = binner.fit_transform(X), binner.transform(X)
+    assert type(found) is type(expected)
+    pd.testing.assert_frame_equal(
+        *(it.to_pandas() if make is pl.DataFrame else pd.DataFrame(it) for it in (found, expected))
+    )
+
+
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_text_that_is_all_amounts_is_numbers(library):
     columns = {"used": ["5%", "83.70%", None], "owed": ["$1,200", "-$5", "$7"], "zip": list("123")}

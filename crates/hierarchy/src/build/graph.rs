@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{BuildOptions, Problem, neighbours::Neighbours};
 use crate::{
     Error, Linkage, Result, Space,
-    search::{Index, Kind, Sites},
+    search::{Index, Sites},
     tree::numbering::Sets,
     work::Work,
 };
@@ -64,7 +64,7 @@ impl Graph {
         problem.part_repeats(&ones);
         let mut ids: Vec<u32> = (0..rows as u32).collect();
         let sites = problem.job.is_geometric().then(|| Sites::plain(problem.points().view()));
-        let index = |sites: &Sites| Index::new(Kind::suited_to(&sites.centres), sites, &ids, &work);
+        let index = |sites: &Sites| Index::suited(sites, &ids, &work);
         let index = sites.as_ref().map(index).transpose()?;
         ids = index.as_ref().map_or(ids, Index::ids);
         let (index, total) = (index.as_ref().zip(sites.as_ref()), (count + 1) as f64);

@@ -13,12 +13,12 @@ use super::{
 };
 use crate::{
     Linkage, Result,
-    search::{Index, Kind, Near, PLAIN, Shortlist, Sites, loosened},
+    search::{FEW_COLUMNS, Index, Kind, Near, PLAIN, Shortlist, Sites, loosened},
     tree::numbering::Link,
     work::Work,
 };
 
-type List = Shortlist<12>;
+type List = Shortlist<8>;
 
 pub(super) struct Means<'a> {
     sites: Sites<'static>,
@@ -45,11 +45,9 @@ impl<'a> Means<'a> {
         let heirs: Vec<u32> = (0..count as u32).collect();
         index.load(&sites, work)?;
         let members = problem.job.needs_members().then(|| Members::new(problem, work));
-        let listed = index.kind() == Kind::Blocks && members.is_none() && !linkage.can_invert();
-        let lists = vec![List::UNKNOWN; if listed { count } else { 0 }];
         let (residues, weights) =
             (vec![0.0; sites.centres.values().len()], problem.weights.clone());
-        Ok(Self {
+        let mut means = Self {
             sites,
             residues,
             weights,
@@ -58,9 +56,18 @@ impl<'a> Means<'a> {
             live: count,
             indexed: count,
             heirs,
-            lists,
+            lists: Vec::new(),
             members,
-        })
+        };
+        means.start_lists();
+        Ok(means)
+    }
+
+    fn start_lists(&mut self) {
+        if self.index.kind() == Kind::Blocks && self.members.is_none() && !self.linkage.can_invert()
+        {
+            self.lists.resize(self.heirs.len(), List::UNKNOWN);
+        }
     }
 
     /// The live clusters with their members, in order of id.
@@ -176,11 +183,20 @@ impl Clusters for Means<'_> {
     fn merge(&mut self, pairs: &mut [Link], work: &Work) -> Result<()> {
         pairs.iter_mut().for_each(|pair| self.join(pair));
         self.live -= pairs.len();
-        if 5 * self.live < 2 * self.indexed && self.indexed > 64 {
+        // A kd-tree prunes less as the clusters thin out and their weights come to differ, so it is
+        // soon put to a new trial.
+        let is_on_trial = self.index.kind() == Kind::KdTree
+            && self.members.is_none()
+            && self.sites.centres.columns() > FEW_COLUMNS;
+        if 10 * self.live < self.indexed * if is_on_trial { 7 } else { 4 } && self.indexed > 64 {
             let mut live = self.index.ids();
             live.retain(|&id| self.heirs[id as usize] == id);
-            (self.index, self.indexed) =
-                (Index::new(self.index.kind(), &self.sites, &live, work)?, self.live);
+            self.index = match is_on_trial {
+                true => Index::suited(&self.sites, &live, work)?,
+                false => Index::new(self.index.kind(), &self.sites, &live, work)?,
+            };
+            self.indexed = self.live;
+            self.start_lists();
         } else {
             self.index.merge(&self.sites, pairs, work)?;
         }

@@ -12,6 +12,7 @@
 use std::borrow::Cow;
 
 use fearless_simd::{Level, Simd, dispatch};
+use rayon::iter::ParallelExtend;
 
 use super::{Clusters, Problem, square::Lanes};
 use crate::{
@@ -19,7 +20,7 @@ use crate::{
     search::Near,
     space::kernel::LANES,
     tree::numbering::Link,
-    work::{Meter, Work},
+    work::{Meter, Work, worth_sharing},
 };
 
 /// A cluster's birth is the number of merges made when it formed. This one marks a cluster as gone.
@@ -86,6 +87,8 @@ impl<'a> Triangle<'a> {
 pub(super) struct MergedRows<'a> {
     triangle: Triangle<'a>,
     lanes: Vec<Lanes>,
+    /// The values in the rows that have been given out.
+    used: usize,
     /// The length of a row: an odd number of cache lines, so that a column spreads over the cache.
     width: usize,
     /// Where each merged cluster's row starts.
@@ -120,6 +123,7 @@ impl<'a> MergedRows<'a> {
         Ok(Self {
             triangle,
             lanes,
+            used: OWN_ROWS * 8 * lines,
             width: 8 * lines,
             places: vec![0; count],
             singles: (0..count as u32).collect(),
@@ -167,14 +171,25 @@ impl<'a> MergedRows<'a> {
         place
     }
 
+    /// Threads share a large table's next few rows, since touching fresh memory is slow.
+    fn add_row(&mut self) {
+        self.used += self.width;
+        let (blank, length) = (Lanes([1.0; 8]), self.lanes.len());
+        let more = (self.lanes.capacity() - length).min(length / 4).min(1 << 19);
+        if self.used > 8 * length && worth_sharing(4 * more) {
+            self.lanes.par_extend(rayon::iter::repeat_n(blank, more));
+        }
+        self.lanes.resize(self.lanes.len().max(self.used / 8), blank);
+    }
+
     #[inline(always)]
     fn join(&mut self, link: Link) {
         let (width, a, b) = (self.width, link.a as usize, link.b as usize);
         // The part with the later row lends it to the union. Of two points, one gets a new row.
         let (kept, gone) = if self.places[a] >= self.places[b] { (a, b) } else { (b, a) };
-        let end = 8 * self.lanes.len();
+        let end = self.used;
         if self.places[kept] == 0 {
-            self.lanes.resize((end + width) / 8, Lanes([1.0; 8]));
+            self.add_row();
         }
         let (place, other) = (self.open(kept, end), self.open(gone, 2 * width));
         let (earlier, row) = bytemuck::cast_slice_mut(&mut self.lanes).split_at_mut(place);

@@ -270,12 +270,24 @@ impl Blocks {
         let mut waiting = vec![(0.0, 0); queries.len()];
         dispatch!(self.simd, simd => for (index, at_home) in visits {
             let (cell, closeness) = (&self.cells[index], &self.closeness[index * count..]);
-            let mut passed = 0;
+            let rounding = 1e-9 * cell.radius * cell.radius + 1e-300;
+            let mut near = 0;
             for (at, (query, &(home, least))) in queries.iter().zip(&homes).enumerate() {
-                let ease = cell.least_ease(query, [gaps[at * count + index], least], closeness[home]);
-                let is_beyond = (ease > cell.eases[0]) | (cell.mark == Some(query.mark));
+                let farther = gaps[at * count + index] * (1.0 - 1e-9) - rounding - least;
+                let to_plane = larger(farther * closeness[home], 0.0);
+                let is_beyond = query.least_gap(to_plane) > query.limit * (query.terms[1] + cell.eases[0]);
+                waiting[near] = (to_plane, at);
+                near += usize::from(((home == index) == at_home) & !is_beyond);
+            }
+            // Each of those with the ease that a site needs to interest it.
+            let mut passed = 0;
+            for next in 0..near {
+                let (to_plane, at) = waiting[next];
+                let (query, to_pivot) = (&queries[at], gaps[at * count + index].sqrt());
+                let clear = larger(to_pivot * (1.0 - 1e-9) - cell.radius, to_plane);
+                let ease = larger(query.least_gap(clear) / query.limit - query.terms[1], 0.0);
                 waiting[passed] = (ease, at);
-                passed += usize::from(((home == index) == at_home) & !is_beyond);
+                passed += usize::from((ease <= cell.eases[0]) & (cell.mark != Some(query.mark)));
             }
             if cell.eases[0] > cell.eases[cell.eases.len() - 1] {
                 waiting[..passed].sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
@@ -403,17 +415,20 @@ impl Cell {
         self.marks.resize(panels * LANES, NONE);
         self.eases.resize(panels, 0.0);
     }
+}
 
-    /// The ease that a site here needs to interest a query. `gap` is its squared distance to the
-    /// pivot, `least` that to its own, and `closeness` is that of those two.
+impl Query<'_> {
+    /// A little less than the squared distance and spreads of any site that is this far away.
     #[inline(always)]
-    fn least_ease(&self, query: &Query, [gap, least]: [f64; 2], closeness: f64) -> f64 {
-        let larger = |x: f64, y: f64| if x > y { x } else { y };
-        let rounding = 1e-9 * (gap + self.radius * self.radius) + 1e-300;
-        let to_plane = (gap - least - rounding) * closeness;
-        let clear = larger(to_plane, larger(gap.sqrt() * (1.0 - 1e-9) - self.radius, 0.0));
-        larger((clear * clear + query.terms[0]) * (1.0 - 1e-9) / query.limit - query.terms[1], 0.0)
+    fn least_gap(&self, distance: f64) -> f64 {
+        (distance * distance + self.terms[0]) * (1.0 - 1e-9)
     }
+}
+
+/// The second, if the first is NaN.
+#[inline(always)]
+fn larger(x: f64, y: f64) -> f64 {
+    if x > y { x } else { y }
 }
 
 impl Lanes {

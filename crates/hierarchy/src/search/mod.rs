@@ -27,6 +27,9 @@ use crate::{
 /// No site, cluster or mark.
 pub(crate) const NONE: u32 = u32::MAX;
 
+/// Up to this many columns a kd-tree is always the faster index.
+pub(crate) const FEW_COLUMNS: usize = 4;
+
 /// A neighbour and its value. Of two equally near, the lower id is nearer.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(crate) struct Near {
@@ -193,22 +196,27 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    /// The faster index for these points. Between few columns and many it depends on how well the
-    /// points fill their space, which a few trial searches tell.
+    /// The faster index for these points.
     pub(crate) fn suited_to(points: &Points) -> Self {
-        let (rows, columns) = (points.rows(), points.columns());
-        if columns <= 4 {
-            return Self::KdTree;
-        } else if columns > 64 || rows < 200 * columns {
-            return Self::Blocks;
-        }
-        let sites = Sites::plain(points.view());
-        let mut tree = KdTree::lay_out(points, &(0..rows as u32).collect::<Vec<_>>());
-        tree.load(&sites);
-        let share = tree.share_visited(&sites);
-        // The share that blocks visit falls about as the root of the rows.
-        if share * (rows as f64).sqrt() < 1.3 { Self::KdTree } else { Self::Blocks }
+        let (sites, ids) = (Sites::plain(points.view()), 0..points.rows() as u32);
+        let is_suited =
+            points.columns() <= FEW_COLUMNS || trial(&sites, &Vec::from_iter(ids)).is_some();
+        if is_suited { Self::KdTree } else { Self::Blocks }
     }
+}
+
+/// A kd-tree of some sites, if it would be faster than blocks. Between few columns and many that
+/// depends on how well they fill their space, which a few searches tell.
+fn trial(sites: &Sites, ids: &[u32]) -> Option<KdTree> {
+    let columns = sites.centres.columns();
+    if columns > FEW_COLUMNS && (columns > 64 || ids.len() < 200 * columns) {
+        return None;
+    }
+    let mut tree = KdTree::lay_out(&sites.centres, ids);
+    tree.load(sites);
+    // The share that blocks visit falls about as the root of the sites.
+    let is_faster = || tree.share_visited(sites) * (ids.len() as f64).sqrt() < 1.5;
+    (columns <= FEW_COLUMNS || is_faster()).then_some(tree)
 }
 
 /// An index over some of the sites.
@@ -223,6 +231,12 @@ impl Index {
         let mut index = Self::lay_out(kind, &sites.centres, ids, work)?;
         index.load(sites, work)?;
         Ok(index)
+    }
+
+    /// An index of the faster kind.
+    pub(crate) fn suited(sites: &Sites, ids: &[u32], work: &Work) -> Result<Self> {
+        let blocks = || Self::new(Kind::Blocks, sites, ids, work);
+        trial(sites, ids).map_or_else(blocks, |tree| Ok(Self::KdTree(tree)))
     }
 
     /// Gives each site its place. The index is of no use until [`Self::load`] has filled it.

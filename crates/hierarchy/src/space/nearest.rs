@@ -97,12 +97,7 @@ impl Rows<'_> {
         let euclidean = self.kernel.without_root() == Kernel::SQUARED;
         if euclidean && self.index.get().is_none() && queries.min(self.points.rows()) >= 64 {
             let ids: Vec<u32> = (0..self.points.rows() as u32).collect();
-            let index = Index::new(
-                Kind::suited_to(&self.points),
-                &Sites::plain(self.points.view()),
-                &ids,
-                work,
-            )?;
+            let index = Index::suited(&Sites::plain(self.points.view()), &ids, work)?;
             self.index.get_or_init(|| index);
         }
         Ok(self.index.get())

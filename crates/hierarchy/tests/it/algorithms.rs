@@ -179,6 +179,40 @@ fn algorithms_agree_on_larger_inputs() {
     }
 }
 
+/// Specks make the products of long rows cancel, and heavy tails leave clusters of every size.
+#[test]
+fn lists_and_a_smaller_matrix_keep_the_digits_of_the_whole_matrix() {
+    for kind in [Kind::Specks, Kind::HeavyTails, Kind::Blobs, Kind::Huge] {
+        let space = space(&rows(kind, 700, 18, 2), Metric::Euclidean);
+        for linkage in [Linkage::Average, Linkage::Weighted, Linkage::Complete] {
+            let [listed, whole] = [Algorithm::Listed, Algorithm::Matrix].map(|algorithm| {
+                let options = BuildOptions { algorithm: Some(algorithm), ..Default::default() };
+                heights(&build(&space, linkage, &options).unwrap())
+            });
+            assert_close(&listed, &whole, 1e-13);
+        }
+    }
+}
+
+/// Means cross from cell to cell as they merge, and a kd-tree gives way to blocks.
+#[test]
+fn indexes_of_many_cells_agree_with_a_matrix() {
+    let weights = Vec::from_iter((0..2500).map(|row| f64::from(1 + row * row % 11)));
+    for (kind, columns) in [(Kind::Uniform, 3), (Kind::Uniform, 6), (Kind::HeavyTails, 5)] {
+        let space = space(&rows(kind, 2500, columns, 3), Metric::Euclidean);
+        for linkage in [Linkage::Ward, Linkage::Centroid] {
+            let by = |algorithm| {
+                let (algorithm, weights) = (Some(algorithm), Some(&weights[..]));
+                let options = BuildOptions { algorithm, weights, ..Default::default() };
+                heights(&build(&space, linkage, &options).unwrap())
+            };
+            let expected = by(Algorithm::MergedRows);
+            assert_close(&by(Algorithm::Blocks), &expected, 1e-8);
+            assert_close(&by(Algorithm::KdTree), &expected, 1e-8);
+        }
+    }
+}
+
 #[test]
 fn row_order_and_threads_leave_no_trace() {
     let pools =

@@ -23,6 +23,9 @@ const WIDE: usize = 8;
 const DEEPEST: usize = 12;
 /// The mark of a child whose sites have several.
 const MIXED: f64 = -1.0;
+/// Takes a value just below itself. Any nearest site will do, and on a lattice most of the boxes
+/// within reach could only tie.
+const UNDER: f64 = 1.0 - f64::EPSILON / 2.0;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
@@ -279,7 +282,7 @@ impl KdTree {
         let mut queries: Vec<Query> =
             self.ids().step_by(self.ids.len().div_ceil(64)).map(|id| sites.query(id)).collect();
         let mut found = vec![Near::NOTHING; queries.len()];
-        let opened = self.scan(&mut queries, |at, id, value| found[at].offer(value, id));
+        let opened = self.scan(&mut queries, |at, id, value| UNDER * found[at].offer(value, id));
         (opened * WIDE) as f64 / (queries.len() * self.ids.len()) as f64
     }
 }

@@ -5,12 +5,8 @@
 
 use fearless_simd::{Simd, dispatch, f64x8, prelude::*};
 
-use super::{DEEPEST, KdTree, Lanes, WIDE};
+use super::{DEEPEST, KdTree, Lanes, UNDER, WIDE};
 use crate::search::{NONE, Near, Shortlist, Sites, entry::ID};
-
-/// Takes a value just below itself. Any nearest site will do, and on a lattice most of the boxes
-/// within reach could only tie.
-const UNDER: f64 = 1.0 - f64::EPSILON / 2.0;
 
 /// What a packet keeps of the sites that it meets.
 trait Keep<S: Simd> {
