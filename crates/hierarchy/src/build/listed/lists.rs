@@ -14,8 +14,8 @@ const SAMPLED: usize = 6;
 /// The points that are measured at once.
 const BAND: usize = 32;
 
-/// The lowest bounds offered, in entries like a [`Shortlist`]'s. These lists
-/// are too long to keep in order, so one is cut back whenever it has doubled.
+/// The lowest bounds offered, in entries like a [`Shortlist`]'s. These lists are too long to keep in
+/// order, so one is cut back whenever it has doubled.
 pub(in crate::build) struct List {
     entries: Vec<u64>,
     length: usize,

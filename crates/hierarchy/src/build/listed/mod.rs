@@ -23,6 +23,10 @@ use crate::{
 
 /// The lists seldom settle a larger cluster's nearest neighbour, and it is costly to measure.
 const LARGEST: usize = 32;
+/// Takes a floor below what rounding can add to it.
+const UNDER: f64 = 1.0 - 1e-12;
+/// A search that would measure more than this leaves its cluster to the matrix.
+const MOST_EFFORT: usize = 3000;
 /// The searches in one task.
 const BATCH: usize = 256;
 
@@ -61,6 +65,11 @@ impl<'a> Listed<'a> {
         if self.problem.is_squared() { gap } else { gap.sqrt() }
     }
 
+    /// The rough cost of [`Self::between`], where that of a Euclidean pair is 1.
+    fn pair_effort(&self) -> usize {
+        if self.problem.job.is_geometric() { 1 } else { 6 }
+    }
+
     /// The value between two clusters, the same from either side, or anything above `limit` if it is.
     #[inline(always)]
     fn value(&self, a: u32, b: u32, limit: f64) -> f64 {
@@ -95,7 +104,7 @@ impl<'a> Listed<'a> {
             bounds.truncate(count);
         }
         for near in bounds {
-            near.value = floor * (1.0 - 1e-12) - std::mem::take(&mut savings[near.id as usize]);
+            near.value = floor * UNDER - std::mem::take(&mut savings[near.id as usize]);
         }
     }
 
@@ -128,12 +137,27 @@ impl<'a> Listed<'a> {
             self.bound_means(own, floor, zeros, bounds);
         }
         let mut best = Near { value: floor, id };
-        while let Some(at) = (0..bounds.len()).min_by_key(|&at| bounds[at].value.to_bits() as i64) {
+        // Once one is found, those that could only tie with it are of no use.
+        let may_be_nearer =
+            |bound: f64, best: Near| best.id == id || bound < best.value.min(floor * UNDER);
+        let by_bound = |a: &Near, b: &Near| a.value.total_cmp(&b.value);
+        bounds.retain(|near| near.id != id);
+        // The likeliest goes first, and leaves few to sort.
+        if let Some(at) = (0..bounds.len()).min_by(|&a, &b| by_bound(&bounds[a], &bounds[b])) {
             let other = bounds.swap_remove(at).id;
-            if other != id {
-                best.offer(self.value(id, other, best.value), other);
-                bounds.retain(|near| near.value <= best.value);
+            best.offer(self.value(id, other, best.value), other);
+        }
+        bounds.retain(|near| may_be_nearer(near.value, best));
+        bounds.sort_by(by_bound);
+        let mut pairs = 0;
+        for near in bounds {
+            pairs += own.points.len() * self.groups[near.id as usize].points.len();
+            if !may_be_nearer(near.value, best) {
+                break;
+            } else if pairs * self.pair_effort() > MOST_EFFORT {
+                return Near { value: near.value.max(0.0), id };
             }
+            best.offer(self.value(id, near.id, best.value), near.id);
         }
         best
     }
