@@ -262,23 +262,16 @@ impl<'a> Problem<'a> {
 
     /// From now on measures by [`Formula::Expanded`], if the points are Euclidean and long enough.
     pub(super) fn expand(&mut self) {
-        let Values::Points(points, Kernel::ROOTED) = &self.values else { return };
-        let (rows, columns) = (points.rows(), points.columns());
-        if columns < 16 {
+        if !matches!(&self.values, Values::Points(points, Kernel::ROOTED) if points.columns() >= 16)
+        {
             return;
         }
-        let median = |column: usize| {
-            let some = points.iter().step_by(rows.div_ceil(64));
-            let mut some = Vec::from_iter(some.map(|point| point[column]));
-            some.sort_unstable_by(f64::total_cmp);
-            some[some.len() / 2]
-        };
-        let origin = Vec::from_iter((0..columns).map(median));
+        self.centre();
+        let (rows, columns) = (self.len(), self.points().columns());
         let mut values = Vec::with_capacity(rows * (columns + 1));
-        for point in points.iter() {
-            values.extend(point.iter().zip(&origin).map(|(x, origin)| x - origin));
-            let moved = &values[values.len() - columns..];
-            values.push(dot(moved, moved));
+        for point in self.points().iter() {
+            values.extend(point);
+            values.push(dot(point, point));
         }
         let points = Points::new(values, rows, columns + 1).expect("each row is one longer");
         self.values = Values::Points(points, Kernel::EXPANDED);
