@@ -87,8 +87,21 @@ fn array(py: Python<'_>, column: Encoded) -> PyResult<Py<PyAny>> {
     }
 }
 
-/// The columns as the rows of one array, if `values` finds them all to be of its type.
-fn block<T: Element + Copy>(
+/// The columns as the rows of one array, if all are bytes or all are doubles.
+fn block(py: Python<'_>, columns: &[Encoded]) -> Option<Py<PyAny>> {
+    let bytes = block_of(py, columns, |column| match column {
+        Encoded::Integers(Indexes::I8(values)) => Some(values),
+        _ => None,
+    });
+    bytes.or_else(|| {
+        block_of(py, columns, |column| match column {
+            Encoded::Numbers(values) => Some(values),
+            _ => None,
+        })
+    })
+}
+
+fn block_of<T: Element + Copy>(
     py: Python<'_>,
     columns: &[Encoded],
     values: fn(&Encoded) -> Option<&[T]>,
@@ -179,27 +192,14 @@ impl BinModel {
     ) -> Noted<Py<PyAny>> {
         let (py, source, encode) = (encode.py(), columns.source()?, encoding(encode)?);
         let encoded = limits.run(py, cells(&source), |run| self.0.encoded(&source, encode, run))?;
-        let (arrays, notices) = noted(encoded, |all| {
-            let alike = if let Columns::Block(..) = columns { &all[..] } else { &[] };
-            let bytes = block(py, alike, |column| match column {
-                Encoded::Integers(Indexes::I8(values)) => Some(values),
-                _ => None,
-            });
-            let numbers = block(py, alike, |column| match column {
-                Encoded::Numbers(values) => Some(values),
-                _ => None,
-            });
-            bytes.or(numbers).map_or_else(
-                || {
-                    all.into_iter()
-                        .map(|one| array(py, one))
-                        .collect::<PyResult<Vec<_>>>()?
-                        .into_py_any(py)
-                },
-                Ok,
-            )
-        });
-        Ok((arrays?, notices))
+        let (all, notices) = noted(encoded, |all| all);
+        if let Columns::Block(..) = columns
+            && let Some(block) = block(py, &all)
+        {
+            return Ok((block, notices));
+        }
+        let arrays = all.into_iter().map(|one| array(py, one)).collect::<PyResult<Vec<_>>>()?;
+        Ok((arrays.into_py_any(py)?, notices))
     }
 
     /// The column of each 1, where each row starts among them, and the number of columns.

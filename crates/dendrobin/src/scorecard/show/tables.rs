@@ -39,12 +39,14 @@ impl Scorecard {
             );
         }
         let total = self.fitted.total().weight();
+        let holds = self.columns().iter().map(|column| (column.name(), column.named_contents()));
+        let holds = std::collections::BTreeMap::from_iter(holds);
         TableBuilder::new(&rows)
             .column("column", |row| row.map_or("base points", |(column, ..)| column.name()))
             .column("index", |row| row.map(|(_, bin, ..)| Cell::Index(bin.index.into())))
             .column("bin", |row| row.map(|(_, bin, ..)| bin.label.clone()))
             .column("holds", |row| {
-                row.and_then(|(column, bin, ..)| column.named_contents()(bin.index))
+                row.and_then(|(column, bin, ..)| holds[column.name()](bin.index))
             })
             .column("rows", |row| row.map(|(_, _, count, _)| Cell::Count(count.rows)))
             .column("share", |row| {
